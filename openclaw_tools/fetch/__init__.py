@@ -1,0 +1,1 @@
+"""`web_fetch`: download, extraction and paging."""
