@@ -1,0 +1,17 @@
+"""Markdown replies as plain text."""
+
+import turbohtml
+
+from openclaw_tools.fetch.extraction.hidden import remove_hidden
+from openclaw_tools.fetch.extraction.rendering import render_text
+
+
+def markdown_to_text(markdown: str) -> str:
+    """Return what a reader of the rendered Markdown would see."""
+    from markdown_it import MarkdownIt  # slow to import, and most replies are HTML
+
+    html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown)
+    document = turbohtml.parse(html, positions=False)
+    remove_hidden(document)
+    body = document.find("body")
+    return render_text(body) if body else ""

@@ -1,0 +1,114 @@
+"""Whether an inline style hides its element."""
+
+import re
+import sys
+from collections.abc import Callable
+
+_COMMENT_OR_PRIORITY = re.compile(r"/\*.*?(?:\*/|\Z)|!\s*important", re.DOTALL)
+_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))")
+_VENDOR_PREFIX = re.compile(r"^-(?:webkit|moz|ms|o)-")
+_QUANTITY = re.compile(r"([+-]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?)([a-z%]*)")
+_FUNCTION = re.compile(r"(?<![\w-])([\w-]+)\(([^)]*)\)?")
+_TRANSPARENT_HEX = re.compile(r"#(?:[0-9a-f]{3}0|[0-9a-f]{6}00)")
+
+# Relative units are taken at the default font size, on a screen of 1,000 pixels each way.
+_PIXELS = {
+    **{"pt": 4 / 3, "pc": 16, "in": 96, "cm": 37.8, "mm": 3.78},
+    **{"em": 16, "rem": 16, "ex": 8, "ch": 8, "lh": 19},
+    **dict.fromkeys(("vw", "vh", "vmin", "vmax"), 10),
+}
+_OFF_SCREEN_PIXELS = -999
+_NEGLIGIBLE = 0.01
+
+
+def hides_content(style: str) -> bool:
+    """Tell whether any declaration hides the element, even one that a later one might override."""
+    declarations = _declarations(style)
+    if any(name in _HIDES and _HIDES[name](value) for name, value in declarations):
+        return True
+    clips = any(name.startswith("overflow") and _has_word(v, "hidden", "clip") for name, v in declarations)
+    return clips and any(name in _BOX_SIZES and _is_speck(value) for name, value in declarations)
+
+
+def _declarations(style: str) -> list[tuple[str, str]]:
+    plain = _ESCAPE.sub(_unescape, _COMMENT_OR_PRIORITY.sub(" ", style)).lower()
+    parts = (declaration.partition(":") for declaration in plain.split(";"))
+    return [(_VENDOR_PREFIX.sub("", name.strip()), value.strip()) for name, _, value in parts]
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    return escape[2] or chr(min(int(escape[1], 16), sys.maxunicode))
+
+
+def _lengths(value: str) -> list[float]:
+    return [float(number) * _PIXELS.get(unit, 1) for number, unit in _QUANTITY.findall(value)]
+
+
+def _has_word(value: str, *words: str) -> bool:
+    return not set(words).isdisjoint(value.split())
+
+
+def _is_zero(value: str) -> bool:
+    quantity = _QUANTITY.fullmatch(value.removeprefix("calc(").removesuffix(")").strip())
+    return quantity is not None and float(quantity[1]) <= _NEGLIGIBLE
+
+
+def _is_speck(value: str) -> bool:
+    return _is_zero(value) or value == "1px"
+
+
+def _is_off_screen(value: str) -> bool:
+    return any(length <= _OFF_SCREEN_PIXELS for length in _lengths(value))
+
+
+def _scales_to_nothing(factors: str) -> bool:
+    return any(abs(factor) <= _NEGLIGIBLE for factor in _lengths(factors)[:2])
+
+
+def _transforms_away(value: str) -> bool:
+    return any(
+        (name.startswith("scale") and _scales_to_nothing(arguments))
+        or (name.startswith("translate") and _is_off_screen(arguments))
+        or (name == "matrix" and not any(_lengths(arguments)[:4]))
+        for name, arguments in _FUNCTION.findall(value)
+    )
+
+
+def _is_transparent(colour: str) -> bool:
+    if function := _FUNCTION.match(colour):
+        channels = function[2].replace(",", " ").replace("/", " ").split()
+        has_alpha = "/" in function[2] or function[2].count(",") == 3
+        return has_alpha and any(map(_is_zero, channels[-1:]))
+    return colour == "transparent" or _TRANSPARENT_HEX.fullmatch(colour) is not None
+
+
+def _clips_away(value: str) -> bool:
+    return any(
+        (name == "inset" and _has_percentage(arguments.partition("round")[0]))
+        or (name == "rect" and all(edge <= 1 for edge in _lengths(arguments)) and "auto" not in arguments)
+        or (name == "circle" and _is_zero(arguments.partition(" at ")[0]))
+        for name, arguments in _FUNCTION.findall(value)
+    )
+
+
+def _has_percentage(value: str) -> bool:
+    return any(unit == "%" and float(number) > 0 for number, unit in _QUANTITY.findall(value))
+
+
+_BOX_SIZES = frozenset({"width", "height", "max-width", "max-height"})
+_OFFSETS = ("left", "top", "right", "bottom", "inset", "translate", "text-indent")
+_HIDES: dict[str, Callable[[str], bool]] = {
+    "display": lambda value: _has_word(value, "none"),
+    "visibility": lambda value: _has_word(value, "hidden", "collapse"),
+    "content-visibility": lambda value: _has_word(value, "hidden"),
+    "opacity": _is_zero,
+    "filter": lambda value: any(n == "opacity" and _is_zero(level) for n, level in _FUNCTION.findall(value)),
+    "font-size": _is_speck,
+    "font": lambda value: any(map(_is_speck, value.partition("/")[0].split())),
+    "color": _is_transparent,
+    "scale": _scales_to_nothing,
+    "transform": _transforms_away,
+    "clip": _clips_away,
+    "clip-path": _clips_away,
+    **dict.fromkeys((*_OFFSETS, "margin", "margin-left", "margin-top"), _is_off_screen),
+}
