@@ -4,11 +4,10 @@ import re
 
 from turbohtml import Element, Text
 
-from openclaw_tools.fetch.extraction.hidden import strip_invisible
-
 _LINE_NUMBERS = (
     ".linenos, .lineno, .line-number, .line-numbers-rows, .linenumber, .gutter, .rouge-gutter, .lnt, .ln"
 )
+_ONE_LINE_WRAPPERS = "code, kbd, samp, tt, h1, h2, h3, h4, h5, h6"
 _LINES = "div, p, li, tr"
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language|lang|highlight-source|highlight)-([\w+#-]{1,20})(?!\S)")
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text"})
@@ -19,10 +18,14 @@ def flatten_code_blocks(body: Element) -> None:
     for code in body.select("code[style*=white-space i]"):
         if "\n" in code.text and not code.closest("pre"):
             code.tag = "pre"
+    for obsolete in body.select("xmp, listing, plaintext"):
+        obsolete.tag = "pre"
     body.strip_tags("pre pre")
     for block in body.select("pre"):
+        while wrapper := block.closest(_ONE_LINE_WRAPPERS):
+            wrapper.tag = "div"
         language = _language(block)
-        block.text = strip_invisible(_source(block))
+        block.text = _source(block)
         block.attrs.clear()
         if language:
             block.attrs["class"] = f"language-{language}"

@@ -1,15 +1,17 @@
 """Removal of what a reader cannot see, which is where a page would hide instructions for a model."""
 
 import re
+from functools import cache
 
-from turbohtml import Document
+from turbohtml import Document, Element
 
 from openclaw_tools.fetch.extraction.styles import hides_content
 
-_UNRENDERED = (
-    "script, style, template, svg, canvas, iframe, object, embed, meta, link,"
-    "noembed, noframes, datalist, audio, video, rp, annotation, annotation-xml"
+_UNRENDERED = frozenset(
+    {"script", "style", "template", "svg", "canvas", "iframe", "object", "embed", "meta", "link", "input"}
+    | {"noembed", "noframes", "datalist", "audio", "video", "rp", "annotation", "annotation-xml"}
 )
+_HIDING_ATTRIBUTES = ("hidden", "aria-hidden", "class")
 _HIDING_CLASSES = (
     "sr-only",
     "visually-hidden",
@@ -25,7 +27,6 @@ _HIDDEN = ", ".join(
     [
         "[hidden]",
         "[aria-hidden*=true i]",
-        "input",
         "dialog:not([open])",
         *(f"[class~={name} i]" for name in _HIDING_CLASSES),
     ]
@@ -37,10 +38,21 @@ _INVISIBLE_CHARACTERS = re.compile(
 
 def remove_hidden(document: Document) -> None:
     """Drop every element hidden by its tag, attributes, class or inline style."""
-    document.remove(_UNRENDERED).remove(_HIDDEN)
+    document.remove(", ".join(_UNRENDERED)).remove(_HIDDEN)
+    hides = cache(hides_content)  # a page repeats a few styles many times
     for element in document.select("[style]"):
-        if hides_content(element.attr("style") or ""):
+        if hides(element.attr("style") or ""):
             element.decompose()
+
+
+def is_hidden(tag: str, attributes: dict[str, str]) -> bool:
+    """Tell whether `remove_hidden` would drop an element with this start tag."""
+    if tag in _UNRENDERED:
+        return True
+    telling = {name: attributes[name] for name in _HIDING_ATTRIBUTES if name in attributes}
+    if telling and Element("div", telling).matches(_HIDDEN):
+        return True
+    return "style" in attributes and hides_content(attributes["style"])
 
 
 def strip_invisible(text: str) -> str:

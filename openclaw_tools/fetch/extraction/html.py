@@ -2,14 +2,17 @@
 
 from typing import Literal
 
-import turbohtml
-from turbohtml import Document
+from turbohtml import Document, Element
 
 from openclaw_tools.fetch.extraction.code import flatten_code_blocks
 from openclaw_tools.fetch.extraction.hidden import remove_hidden, strip_invisible
+from openclaw_tools.fetch.extraction.hints import is_discussion
+from openclaw_tools.fetch.extraction.parsing import parse
 from openclaw_tools.fetch.extraction.rendering import render_markdown, render_text
 from openclaw_tools.fetch.extraction.result import MAX_TEXT_CHARS, Extracted
 from openclaw_tools.fetch.extraction.selection import select_content
+
+_MIN_NOSCRIPT_CHARS = 200
 
 
 def extract(
@@ -29,25 +32,30 @@ def extract(
     """
     if mode not in ("markdown", "text"):
         raise ValueError(f"mode must be 'markdown' or 'text', not {mode!r}")
-    document = _parse(html, encoding)
+    document = parse(html, encoding)
     base_url = document.base_url(url)
-    remove_hidden(document)
+    discussion = is_discussion(document, url)
+    content = select_content(_visible_body(document), is_discussion=discussion)
+    if not any(content.stripped_strings):  # a page that is all navigation is still worth reading
+        document = parse(html, encoding)
+        content = _visible_body(document)
     title = _title(document)
-    body = document.find("body")
-    if body is None:
-        return Extracted(title, "")
-    flatten_code_blocks(body)
-    content = select_content(body)
     text = render_markdown(content, base_url) if mode == "markdown" else render_text(content)
-    text = strip_invisible(text).strip("\n") if strip_invisible(text).strip() else ""
     return Extracted(title, text[:MAX_TEXT_CHARS], truncated=len(text) > MAX_TEXT_CHARS)
 
 
-def _parse(html: str | bytes, encoding: str | None) -> Document:
-    try:
-        return turbohtml.parse(html, encoding=encoding, positions=False, detect_encoding=True)
-    except (LookupError, ValueError):  # a server may send anything as its charset
-        return turbohtml.parse(html, positions=False, detect_encoding=True)
+def _visible_body(document: Document) -> Element:
+    remove_hidden(document)
+    body = document.find("body") or Element("body")
+    body.remove("select, textarea")
+    # Some forums serve the whole thread in <noscript>; otherwise it only asks for JavaScript.
+    if fallbacks := body.select("noscript"):
+        least = max(len("".join(body.stripped_strings)) / 2, _MIN_NOSCRIPT_CHARS)
+        for fallback in fallbacks:
+            if len("".join(fallback.stripped_strings)) < least:
+                fallback.decompose()
+    flatten_code_blocks(body)
+    return body
 
 
 def _title(document: Document) -> str:

@@ -1,8 +1,7 @@
 """Markdown replies as plain text."""
 
-import turbohtml
-
 from openclaw_tools.fetch.extraction.hidden import remove_hidden
+from openclaw_tools.fetch.extraction.parsing import parse
 from openclaw_tools.fetch.extraction.rendering import render_text
 
 
@@ -11,7 +10,7 @@ def markdown_to_text(markdown: str) -> str:
     from markdown_it import MarkdownIt  # slow to import, and most replies are HTML
 
     html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown)
-    document = turbohtml.parse(html, positions=False)
+    document = parse(html)
     remove_hidden(document)
     body = document.find("body")
     return render_text(body) if body else ""

@@ -1,9 +1,178 @@
-"""Which part of a page is its content."""
+"""Which part of a page is its content.
 
-from turbohtml import Element
+Markup that claims to be boilerplate is believed unless it holds the headline or much of the prose, since
+sites put names such as "sidebar-layout" on their outermost wrappers too.
+"""
+
+from collections import defaultdict
+
+from turbohtml import Element, Node
+
+from openclaw_tools.fetch.extraction.hints import Doubt, Hint, hint
+from openclaw_tools.fetch.extraction.measure import Size, Sizes
+
+_SITE_FRAME = """
+    nav, [role=navigation], [role=contentinfo], footer:not(main *, article *, blockquote *),
+    div[id*=consent i], body > div[id*=cookie i]
+"""
+_MAIN = "main, [role=main]"
+_ARTICLE_BODY = "[itemprop=articleBody]"
+_CONTAINERS = frozenset({"div", "section", "article", "main", "form", "table", "tbody", "tr", "td", "center"})
+_RUNNING_TEXT = frozenset({"p", "pre", "dl", "ul", "ol", "table", "blockquote"})
+_LINK_LISTS = frozenset({"div", "section", "ul", "ol"})
+
+# Shares of the weight of the text around them.
+_MIN_MAIN_SHARE = 0.5
+_MIN_CORE_SHARE = 0.7
+_MAX_SHARE = {Doubt.MINOR: 0.25, Doubt.BYLINE: 0.25, Doubt.FURNITURE: 0.5}
+
+_MIN_ARTICLE_PROSE = 250
+_MAX_ARTICLE_LINK_DENSITY = 0.25
+_LINK_LIST_DENSITY = 0.7
+_MIN_LINKS_IN_LIST = 3
+_MAX_MENU_LABEL = 20
 
 
-def select_content(body: Element) -> Element:
-    """Return the content of `body`, which is changed on the way."""
-    root = body.select_one("main") or body
-    return root.remove("nav, footer, aside, button, select")
+def select_content(body: Element, *, is_discussion: bool) -> Element:
+    """Return the element that holds the page's content, having removed the boilerplate in it."""
+    landmarks = _with_ancestors(*map(body.select_one, (_MAIN, "h1")))
+    for element in body.select(_SITE_FRAME):
+        # An unclosed tag or a careless name can put the whole page in one of these.
+        if element not in landmarks or (element.tag == "nav" and not element.select_one(f"{_MAIN}, p")):
+            element.decompose()
+    page = _Page(body)
+    page.drop_boilerplate(Doubt.FURNITURE, Doubt.MINOR)
+    if not is_discussion:  # where who said what is the content
+        page.drop_boilerplate(Doubt.BYLINE)
+        page.drop_comments()
+    if page.size.prose >= _MIN_ARTICLE_PROSE:
+        page.drop_surroundings()
+    if page.size.prose:
+        page.drop_link_lists()
+    return page.root
+
+
+def _with_ancestors(*elements: Element | None) -> set[Node]:
+    return {node for element in elements if element for node in (element, *element.ancestors)}
+
+
+class _Page:
+    """The main region of a page, as it is pared down."""
+
+    def __init__(self, body: Element) -> None:
+        self._sizes = sizes = Sizes(body)
+        main = max(body.select(_MAIN), key=lambda region: sizes[region].weight, default=body)
+        self.root = main if sizes[main].weight >= _MIN_MAIN_SHARE * sizes[body].weight else body
+        self.size = sizes[self.root]
+        headlines = (*main.select("h1"), *self.root.select("h1"))
+        headline = next((heading for heading in headlines if sizes[heading].text), None)
+        self._holds_headline = _with_ancestors(headline)
+        self._protected = _with_ancestors(headline, main, main.select_one(_ARTICLE_BODY))
+        self._hints = {
+            element: found
+            for element in self.root.iter_elements()
+            if element in sizes
+            and (found := hint(element))
+            and not (element in self._protected or sizes.is_in_a_sentence(element))
+        }
+
+    def drop_boilerplate(self, *doubts: Doubt) -> None:
+        """Drop what is named as boilerplate, unless that name marks much of the page."""
+        by_hint: dict[Hint, list[Element]] = defaultdict(list)
+        for element, found in self._hints.items():
+            if found.doubt in doubts:
+                by_hint[found].append(element)
+        doomed = {
+            element
+            for found, elements in by_hint.items()
+            if not self._holds_share(elements, _MAX_SHARE[found.doubt])
+            for element in elements
+        }
+        for element in self._outermost(doomed):
+            self._sizes.drop(element)
+
+    def drop_comments(self) -> None:
+        """Drop readers' comments, unless there is no article for them to be about."""
+        named = {element for element, found in self._hints.items() if found.doubt is Doubt.COMMENTS}
+        # Something with sections of its own is an article that happens to be a review.
+        comments = [section for section in self._outermost(named) if len(section.select("h2")) <= 2]
+        if self.size.prose - self._total(comments).prose >= _MIN_ARTICLE_PROSE:
+            for section in comments:
+                self._sizes.drop(section)
+
+    def drop_surroundings(self) -> None:
+        """Close in on the container with most of the prose, keeping the headline and lead above it."""
+        least = _MIN_CORE_SHARE * self.size.weight
+        parent = self.root
+        after_headline = not self._holds_headline
+        while children := self._children(parent):
+            core = max(children, key=lambda child: self._sizes[child].weight)
+            if self._sizes[core].weight < least or core.tag not in _CONTAINERS:
+                return
+            position = children.index(core)
+            before, after = children[:position], children[position + 1 :]
+            if any(self._continues(core, sibling) for sibling in before + after):
+                return
+            for child in before:
+                after_headline = after_headline or child in self._holds_headline
+                if not (child in self._protected or (after_headline and self._sizes[child].prose)):
+                    self._sizes.drop(child)
+            for child in after:
+                if child not in self._protected:
+                    self._sizes.drop(child)
+            parent = core
+
+    def drop_link_lists(self) -> None:
+        """Drop menus, and on a page of prose, lists of headlines too: on a listing those are the content."""
+        is_prose = self.size.linked <= _MAX_ARTICLE_LINK_DENSITY * self.size.text
+        parents = [self.root]
+        while parents:
+            children = self._children(parents.pop())
+            # Links set among paragraphs, such as a list of sources, are the author's.
+            if any(child.tag == "p" and self._sizes[child].prose for child in children):
+                continue
+            for child in children:
+                if self._is_link_list(child, menus_only=not is_prose):
+                    self._sizes.drop(child)
+                elif self._sizes[child].linked and child.tag in _CONTAINERS - {"table"}:
+                    parents.append(child)
+
+    def _is_link_list(self, element: Element, *, menus_only: bool) -> bool:
+        size = self._sizes[element]
+        if element.tag not in _LINK_LISTS or size.linked <= _LINK_LIST_DENSITY * size.text:
+            return False
+        if element in self._protected or self._holds_share([element], _MAX_SHARE[Doubt.FURNITURE]):
+            return False
+        links = len(element.select("a"))
+        return links >= _MIN_LINKS_IN_LIST and (not menus_only or size.linked <= _MAX_MENU_LABEL * links)
+
+    def _continues(self, core: Element, sibling: Element) -> bool:
+        """Tell whether the sibling is more of the same text: a paragraph, or the next section or post."""
+        size = self._sizes[sibling]
+        if size.linked > _LINK_LIST_DENSITY * size.text:
+            return False
+        if sibling.tag in _RUNNING_TEXT:
+            return True
+        kind = (core.tag, core.attr("class"))
+        return kind == (sibling.tag, sibling.attr("class")) and (kind != ("div", None) or bool(size.prose))
+
+    def _holds_share(self, elements: list[Element], share: float) -> bool:
+        total = self._total(elements)
+        return total.weight >= share * self.size.weight and total.prose >= share * self.size.prose
+
+    def _total(self, elements: list[Element]) -> Size:
+        sizes = [self._sizes[element] for element in elements]
+        return Size(text=sum(size.text for size in sizes), prose=sum(size.prose for size in sizes))
+
+    def _outermost(self, elements: set[Element]) -> list[Element]:
+        """Return those that are still on the page and not inside another of them."""
+        found: list[Element] = []
+        inside: set[Element] = set()
+        for element in self._hints:
+            if element in elements and element not in inside and self.root in element.ancestors:
+                found.append(element)
+                inside.update(element.iter_elements())
+        return found
+
+    def _children(self, parent: Element) -> list[Element]:
+        return [child for child in parent if isinstance(child, Element) and self._sizes[child].text]

@@ -12,11 +12,8 @@ _FUNCTION = re.compile(r"(?<![\w-])([\w-]+)\(([^)]*)\)?")
 _TRANSPARENT_HEX = re.compile(r"#(?:[0-9a-f]{3}0|[0-9a-f]{6}00)")
 
 # Relative units are taken at the default font size, on a screen of 1,000 pixels each way.
-_PIXELS = {
-    **{"pt": 4 / 3, "pc": 16, "in": 96, "cm": 37.8, "mm": 3.78},
-    **{"em": 16, "rem": 16, "ex": 8, "ch": 8, "lh": 19},
-    **dict.fromkeys(("vw", "vh", "vmin", "vmax"), 10),
-}
+_ABSOLUTE_UNITS = {"pt": 4 / 3, "pc": 16, "in": 96, "cm": 37.8, "mm": 3.78}
+_PIXELS = _ABSOLUTE_UNITS | {"em": 16, "rem": 16, "ex": 8, "ch": 8, "vw": 10, "vh": 10}
 _OFF_SCREEN_PIXELS = -999
 _NEGLIGIBLE = 0.01
 
@@ -27,7 +24,10 @@ def hides_content(style: str) -> bool:
     if any(name in _HIDES and _HIDES[name](value) for name, value in declarations):
         return True
     clips = any(name.startswith("overflow") and _has_word(v, "hidden", "clip") for name, v in declarations)
-    return clips and any(name in _BOX_SIZES and _is_speck(value) for name, value in declarations)
+    collapsed = {name.removeprefix("max-") for name, value in declarations if _is_speck(value)}
+    # A panel whose height is animated is a closed accordion, which a click opens.
+    unfolds = any(name == "transition" and "height" in value for name, value in declarations)
+    return clips and ("width" in collapsed or ("height" in collapsed and not unfolds))
 
 
 def _declarations(style: str) -> list[tuple[str, str]]:
@@ -95,7 +95,6 @@ def _has_percentage(value: str) -> bool:
     return any(unit == "%" and float(number) > 0 for number, unit in _QUANTITY.findall(value))
 
 
-_BOX_SIZES = frozenset({"width", "height", "max-width", "max-height"})
 _OFFSETS = ("left", "top", "right", "bottom", "inset", "translate", "text-indent")
 _HIDES: dict[str, Callable[[str], bool]] = {
     "display": lambda value: _has_word(value, "none"),

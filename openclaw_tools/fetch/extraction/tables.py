@@ -1,49 +1,89 @@
-"""Tables of data stay tables; tables that only lay out a page become ordinary blocks."""
+"""Tables of data become plain grids; tables that only lay out a page become ordinary blocks."""
 
 from turbohtml import Element, Text
 
 _TABLE_PARTS = "caption, thead, tbody, tfoot, tr, th, td"
 _UNFIT_FOR_A_CELL = "table, pre, blockquote, h1, h2"
 _MAX_CELL_CHARS = 1_500
-# Spans and ragged rows are padded with empty cells, which must not dwarf the real ones.
-_MAX_PADDING_FACTOR = 10
-_MAX_SPAN = 50
+# Spans and short rows are padded with empty cells, which must not dwarf the real ones.
+_MAX_SLOTS_PER_CELL = 8
+_MAX_SPAN = 30
+
+_Grid = list[list[Element | None]]
 
 
 def tidy_tables(content: Element) -> None:
-    """Dissolve every table that would not read as a grid."""
-    # Innermost first, so that the parts left in a table are its own.
-    tables = [(table, _is_layout(table)) for table in content.iter_elements("table", include_self=True)]
-    for table, is_layout in reversed(tables):
-        if is_layout:
+    """Leave only tables that Markdown can write: rectangular, with no spans, captions or blocks."""
+    grids = [(table, _grid(table)) for table in content.select("table")]
+    for table, grid in reversed(grids):
+        if grid:
+            _rebuild(table, grid)
+        else:
             _dissolve(table)
 
 
 def tables_to_lines(content: Element) -> None:
     """Write each row as a line. Aligned columns would pad every cell to the longest one."""
-    for table in list(content.iter_elements("table", include_self=True)):
-        lines = [caption.text for caption in table.select("caption")]
-        lines += [" | ".join(cell.to_text() for cell in _cells(row)) for row in table.select("tr")]
+    for table in content.select("table"):
+        lines = [" | ".join(cell.to_text() for cell in row.select("td")) for row in table.select("tr")]
         table.clear()
         table.tag = "p"
         for line in lines:
             table.extend([Text(line), Element("br")])
 
 
-def _cells(row: Element) -> list[Element]:
-    return row.select("th, td")
-
-
-def _is_layout(table: Element) -> bool:
+def _grid(table: Element) -> _Grid | None:
+    """Place each cell in its row and column, or return None if the table does not hold data."""
     if table.attr("role") == "presentation" or table.select_one(_UNFIT_FOR_A_CELL):
-        return True
-    rows = [_cells(row) for row in table.select("tr")]
-    cells = [cell for row in rows for cell in row]
-    return len(cells) <= len(rows) or any(len(cell.text) > _MAX_CELL_CHARS for cell in cells)
+        return None
+    rows = [cells for row in table.select("tr") if (cells := row.select("th, td"))]
+    cell_count = sum(map(len, rows))
+    if cell_count <= len(rows) or any(len(cell.text) > _MAX_CELL_CHARS for row in rows for cell in row):
+        return None
+    grid: _Grid = []
+    last_row_covered: dict[int, int] = {}  # by column
+    width = 0
+    for index, cells in enumerate(rows):
+        slots: list[Element | None] = []
+        for cell in cells:
+            while last_row_covered.get(len(slots), -1) >= index:
+                slots.append(None)
+            last_row = index + _span(cell, "rowspan") - 1
+            for offset in range(_span(cell, "colspan")):
+                last_row_covered[len(slots)] = last_row
+                slots.append(None if offset else cell)
+            width = max(width, len(slots))
+            if width * len(rows) > _MAX_SLOTS_PER_CELL * cell_count:
+                return None
+        grid.append(slots)
+    return [slots + [None] * (width - len(slots)) for slots in grid]
+
+
+def _span(cell: Element, name: str) -> int:
+    digits = (cell.attr(name) or "").strip()[:9]
+    return min(max(int(digits), 1), _MAX_SPAN) if digits.isdecimal() else 1
+
+
+def _rebuild(table: Element, grid: _Grid) -> None:
+    for caption in table.select("caption"):
+        caption.tag = "div"
+        table.insert_before(caption)
+    table.clear()
+    for slots in grid:
+        row = Element("tr")
+        table.append(row)
+        for cell in slots:
+            if cell:
+                cell.tag = "td"
+                cell.attrs.clear()
+            row.append(cell or Element("td"))
 
 
 def _dissolve(table: Element) -> None:
     table.tag = "div"
-    for part in table.select(_TABLE_PARTS):
-        if not part.closest("table"):
-            part.tag = "div"
+    own_parts = [table]
+    while own_parts:
+        for child in own_parts.pop():
+            if isinstance(child, Element) and child.matches(_TABLE_PARTS):
+                child.tag = "div"
+                own_parts.append(child)
