@@ -22,14 +22,15 @@ _LENGTH_PENALTY = 0.4
 _CONTEXT_WEIGHT = 0.5
 _MIN_SHARE_OF_BEST_SCORE = 0.25
 
+# In order: fenced code, a heading, an underlined heading, a table, any other run of lines.
 _BLOCK = re.compile(
     r"""
       ^(?P<opening>[ \t]*(?:(?:[-*+]|\d{1,9}\.)[ ])?(?P<fence>`{3,}+(?!.*`)|~{3,}+).{0,80})\n
         (?:.*\n)*?(?:(?P<closing>[ \t]*(?P=fence)[`~]*+)[ \t\r]*$|.*\Z)
     | ^(?P<hashes>\#{1,6})[ \t].{1,300}$
     | ^\S.{0,300}\n(?P<underline>={3,}|-{3,})[ \t\r]*$
-    | ^(?P<columns>[ \t]*\|.*\n[ \t]*\|[-:| \t\r]+)$(?:\n[ \t]*\|.*)*
-    | ^[^\S\n]*+\S.*(?:\n(?![ \t]*(?:```|~~~)|\#{1,6}[ \t])[^\S\n]*+\S.*)*
+    | ^(?P<columns>[ \t]*\|.*\n[ \t]*\|[-:| \t\r]+)$(?:\n[ \t]*\|.*)*+
+    | ^[^\S\n]*+\S.*(?:\n(?![ \t]*(?:```|~~~)|\#{1,6}[ \t])[^\S\n]*+\S.*)*+
     """,
     re.MULTILINE | re.VERBOSE,
 )

@@ -7,6 +7,7 @@ from turbohtml import Element, Text
 _LINE_NUMBERS = (
     ".linenos, .lineno, .line-number, .line-numbers-rows, .linenumber, .gutter, .rouge-gutter, .lnt, .ln"
 )
+_PREFORMATTED = "pre, xmp, listing, plaintext, code[style*=white-space i]"
 _ONE_LINE_WRAPPERS = "code, kbd, samp, tt, h1, h2, h3, h4, h5, h6"
 _LINES = "div, p, li, tr"
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language|lang|highlight-source|highlight)-([\w+#-]{1,20})(?!\S)")
@@ -15,13 +16,14 @@ _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text"})
 
 def flatten_code_blocks(body: Element) -> None:
     """Leave each `<pre>` with one text node, and its language as its only class."""
-    for code in body.select("code[style*=white-space i]"):
-        if "\n" in code.text and not code.closest("pre"):
-            code.tag = "pre"
-    for obsolete in body.select("xmp, listing, plaintext"):
-        obsolete.tag = "pre"
-    body.strip_tags("pre pre")
-    for block in body.select("pre"):
+    for block in body.select(_PREFORMATTED):
+        # A block inside another has just been flattened with it, and is no longer on the page.
+        if body not in block.ancestors or (block.tag == "code" and "\n" not in block.text):
+            continue
+        if block.closest(_LINE_NUMBERS) and block.closest("td") and _is_only_numbers(block):
+            block.decompose()  # the gutter of a listing laid out as a table
+            continue
+        block.tag = "pre"
         while wrapper := block.closest(_ONE_LINE_WRAPPERS):
             wrapper.tag = "div"
         language = _language(block)
@@ -40,15 +42,21 @@ def _language(block: Element) -> str | None:
     return None
 
 
+def _is_only_numbers(element: Element) -> bool:
+    return not element.text.strip("0123456789 \n")
+
+
 def _source(block: Element) -> str:
     for decoration in block.select(_LINE_NUMBERS):
-        if not decoration.text.strip("0123456789 \n"):
+        if _is_only_numbers(decoration):
             decoration.decompose()
     block.remove("button")
     for line_break in block.select("br"):
         line_break.replace_with(Text("\n"))
     for line in reversed(block.select(_LINES)):
-        following = line.next_sibling
+        preceding, following = line.previous_sibling, line.next_sibling
+        if isinstance(preceding, Text) and not preceding.data.endswith("\n") and preceding.data.strip():
+            preceding.data += "\n"
         ends_itself = line.text.endswith("\n") or (isinstance(following, Text) and following.data[:1] == "\n")
         if not ends_itself:
             line.append(Text("\n"))

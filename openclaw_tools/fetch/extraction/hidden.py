@@ -9,7 +9,18 @@ from openclaw_tools.fetch.extraction.styles import hides_content
 
 _UNRENDERED = frozenset(
     {"script", "style", "template", "svg", "canvas", "iframe", "object", "embed", "meta", "link", "input"}
-    | {"noembed", "noframes", "datalist", "audio", "video", "rp", "annotation", "annotation-xml"}
+    | {
+        "noembed",
+        "noframes",
+        "datalist",
+        "img",
+        "source",
+        "audio",
+        "video",
+        "rp",
+        "annotation",
+        "annotation-xml",
+    }
 )
 _HIDING_ATTRIBUTES = ("hidden", "aria-hidden", "class")
 _HIDING_CLASSES = (
@@ -47,7 +58,7 @@ def remove_hidden(document: Document) -> None:
 
 def is_hidden(tag: str, attributes: dict[str, str]) -> bool:
     """Tell whether `remove_hidden` would drop an element with this start tag."""
-    if tag in _UNRENDERED:
+    if tag in _UNRENDERED or (tag == "dialog" and "open" not in attributes):
         return True
     telling = {name: attributes[name] for name in _HIDING_ATTRIBUTES if name in attributes}
     if telling and Element("div", telling).matches(_HIDDEN):

@@ -45,7 +45,7 @@ _WORDS = _vocabulary(
         avatar profile userinfo badge badges reactions likes vote testimonials
     """,
 )
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_HUMP = re.compile(r"(?=[A-Z][a-z])")
 # "has-sidebar" and "tag-social" give a state or a topic; "md:grid-[nav]" is a utility class.
 _SAYS_NOTHING = re.compile(r"(?:has|with|no|is|tag|category)[-_]|.*[\[:]")
 _MAX_NAME_CHARS = 300
@@ -65,15 +65,11 @@ def hint(element: Element) -> Hint | None:
     tag = element.tag
     if tag in _NAMED_BY_SUBJECT:
         return None
-    role = element.attr("role")
-    if "button" in (tag, role) and _opens_a_section(element):
-        return None
-    if tag == "aside" and _CALLOUT.search(f"{role} {element.attr('class')}"):
-        return None
-    if tag in _TAGS:
-        return Hint(_TAGS[tag], tag)
-    if role in _ROLES:
-        return Hint(_ROLES[role], role)
+    role = element.attr("role") or ""
+    if tag in _TAGS or role in _ROLES:
+        if _is_callout(element) or _opens_a_section(element):
+            return None
+        return Hint(_TAGS[tag], tag) if tag in _TAGS else Hint(_ROLES[role], role)
     if tag == "header" and not element.closest("article, main, section"):
         return Hint(Doubt.MINOR, tag)
     if (classes := element.attr("class")) and (found := _name_hint(classes[:_MAX_NAME_CHARS])):
@@ -85,29 +81,43 @@ def hint(element: Element) -> Hint | None:
 
 def is_discussion(document: Document, url: str) -> bool:
     """Tell whether the page is a thread, whose comments are its content."""
-    return bool(
-        _DISCUSSION_URL.search(url)
-        or document.select_one(f"[itemtype$={_DISCUSSION_TYPE}]")
-        or any(_DISCUSSION_TYPE in data.text for data in document.select("script[type*=ld i]"))
-    )
+    schemas = document.select("[itemtype], script[type='application/ld+json']")
+    declared = any(_DISCUSSION_TYPE in (schema.attr("itemtype") or schema.text) for schema in schemas)
+    return declared or _DISCUSSION_URL.search(url) is not None
 
 
 @lru_cache(maxsize=2048)
 def _name_hint(names: str) -> Hint | None:
-    return max(
-        (
-            Hint(_WORDS[word], name.rstrip("0123456789"))
-            for name in names.split()
-            for word in map(str.lower, _WORD.findall(name))
-            if word in _WORDS and not _SAYS_NOTHING.match(name)
-        ),
-        default=None,
+    if not _telling_words(names):
+        return None
+    hints = (
+        Hint(_WORDS[word], name.rstrip("0123456789"))
+        for name in names.split()
+        if not _SAYS_NOTHING.match(name)
+        for word in _telling_words(name)
     )
+    return max(hints, default=None)
 
 
-def _opens_a_section(button: Element) -> bool:
+def _telling_words(names: str) -> set[str]:
+    """Find the words of our vocabulary in kebab-case, snake_case and camelCase names."""
+    spaced = names if names.islower() else _HUMP.sub(" ", names).lower()
+    return _WORDS.keys() & spaced.replace("-", " ").replace("_", " ").split()
+
+
+def _is_callout(element: Element) -> bool:
+    """Documentation sets its notes and warnings in `<aside>`."""
+    names = f"{element.attr('role')} {element.attr('class')}"
+    return element.tag == "aside" and _CALLOUT.search(names) is not None
+
+
+def _opens_a_section(element: Element) -> bool:
     """The button of an accordion is a heading, such as a question in an FAQ."""
-    return bool(button.attr("aria-expanded") or button.closest(_HEADINGS) or button.select_one(_HEADINGS))
+    if "button" not in (element.tag, element.attr("role")):
+        return False
+    if element.attr("aria-expanded") and not element.attr("aria-haspopup"):
+        return True
+    return bool(element.closest(_HEADINGS) or element.select_one(_HEADINGS))
 
 
 def _is_anchor_of_section(element: Element, name: str) -> bool:

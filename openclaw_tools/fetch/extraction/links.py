@@ -1,6 +1,6 @@
 """Links worth their tokens: absolute, labelled, and leading off the page."""
 
-from ada_url import join_url
+from ada_url import check_url, join_url
 from turbohtml import Element
 
 _SCHEMES = ("http:", "https:", "mailto:", "tel:", "ftp:")
@@ -10,15 +10,21 @@ _MAX_TARGET_CHARS = 2_048
 _MAX_TOTAL_TARGET_CHARS = 2_000_000
 
 
+def remove_permalinks(content: Element) -> None:
+    """Drop the symbols that link a heading or footnote to itself."""
+    for link in content.select("a[href*='#']"):
+        if link.text.strip() in _PERMALINK_LABELS:
+            link.decompose()
+
+
 def tidy_links(content: Element, base_url: str) -> None:
     """Make each link absolute, or reduce it to its label if a model could not follow it."""
+    if not check_url(base_url):
+        base_url = "about:blank"  # absolute links still resolve
     allowance = _MAX_TOTAL_TARGET_CHARS
     for link in content.select("a"):
         href = (link.attr("href") or "").strip()
-        label = next(link.stripped_strings, "")
-        if "#" in href and label in _PERMALINK_LABELS and link.text.strip() == label:
-            link.decompose()
-        elif label and allowance > 0 and (target := _target(href, base_url)):
+        if allowance > 0 and any(link.stripped_strings) and (target := _target(href, base_url)):
             allowance -= len(target)
             _point(link, target)
         else:

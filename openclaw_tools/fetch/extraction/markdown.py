@@ -9,7 +9,7 @@ def markdown_to_text(markdown: str) -> str:
     """Return what a reader of the rendered Markdown would see."""
     from markdown_it import MarkdownIt  # slow to import, and most replies are HTML
 
-    html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown)
+    html = MarkdownIt("js-default", {"html": True}).render(markdown)
     document = parse(html)
     remove_hidden(document)
     body = document.find("body")

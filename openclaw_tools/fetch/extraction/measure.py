@@ -1,5 +1,6 @@
 """How much text each element holds, and of what kind."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from turbohtml import Element, Node, Text
@@ -21,7 +22,7 @@ class Size:
     text: int = 0
     prose: int = 0
     linked: int = 0
-    unplaced: int = 0  # inline text that has not yet met its block
+    running: int = 0  # unlinked text that is not inside a further block
 
     @property
     def weight(self) -> float:
@@ -30,48 +31,50 @@ class Size:
 
 
 class Sizes(dict[Node | None, Size]):
-    """The size of every element under a root, found in one pass and kept current by `drop`."""
+    """The size of each element with text under a root, kept current by `drop`."""
 
     def __init__(self, root: Element) -> None:
-        # Backwards, every element comes after all that it contains.
-        for node in reversed([root, *root.descendants]):
-            if isinstance(node, Text):
-                if text := node.data.strip():
-                    length = len(text.encode(errors="replace"))
-                    parent = self[node.parent]
-                    parent.text += length
-                    parent.unplaced += length
-            elif (size := self.get(node)) and isinstance(node, Element):
-                self._hand_up(node, size)
+        self._measure(root, root.tag)
 
     def __missing__(self, node: Node | None) -> Size:
-        size = self[node] = Size()
+        return Size()
+
+    def _measure(self, element: Element, tag: str) -> Size | None:
+        text = prose = linked = running = 0
+        for child in element:
+            if type(child) is Text:
+                if words := child.data.strip():
+                    length = len(words) if words.isascii() else len(words.encode(errors="replace"))
+                    text += length
+                    running += length
+            elif type(child) is Element and (inner := self._measure(child, inner_tag := child.tag)):
+                text += inner.text
+                prose += inner.prose
+                linked += inner.linked
+                if inner_tag in _INLINE:
+                    running += inner.running
+        if not text:
+            return None
+        if tag == "a" and element.attr("href"):
+            linked, running = text, 0
+        elif tag == "pre" or (running >= _MIN_PROSE and tag not in _INLINE):
+            prose += running
+        size = self[element] = Size(text, prose, linked, running)
         return size
 
-    def _hand_up(self, element: Element, size: Size) -> None:
-        parent = self[element.parent]
-        tag = element.tag
-        if tag == "a" and element.attr("href"):
-            size.linked = size.text
-        elif tag in _INLINE:
-            parent.unplaced += size.unplaced
-        elif size.unplaced >= _MIN_PROSE or tag == "pre":
-            size.prose += size.unplaced
-        parent.text += size.text
-        parent.prose += size.prose
-        parent.linked += size.linked
+    def total(self, elements: Iterable[Element]) -> Size:
+        """Return the text and prose of the elements together."""
+        sizes = [self[element] for element in elements]
+        return Size(text=sum(size.text for size in sizes), prose=sum(size.prose for size in sizes))
 
     def is_in_a_sentence(self, element: Element) -> bool:
         """Tell whether removing the element would leave a hole in running text."""
-        return (
-            element.tag in _INLINE and self[element.parent].unplaced - self[element].unplaced >= _MIN_CLAUSE
-        )
+        return element.tag in _INLINE and self[element.parent].running - self[element].running >= _MIN_CLAUSE
 
     def drop(self, element: Element) -> None:
         """Remove the element from the page, and its text from the size of its ancestors."""
         size = self[element]
-        for ancestor in element.ancestors:
-            outer = self[ancestor]
+        for outer in filter(None, map(self.get, element.ancestors)):
             outer.text -= size.text
             outer.prose -= size.prose
             outer.linked -= size.linked

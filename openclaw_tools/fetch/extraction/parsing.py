@@ -1,6 +1,7 @@
 """From bytes or text to a tree that can be trusted to say what is inside what."""
 
 from collections.abc import Iterator
+from functools import partial
 from html import escape
 
 import turbohtml
@@ -9,8 +10,9 @@ from turbohtml import Document, Token, TokenType
 
 from openclaw_tools.fetch.extraction.hidden import is_hidden
 
-# At this depth the parser stops nesting, and the text of a script or hidden element lands beside it.
-_AT_DEPTH_LIMIT = "/*" * 512
+# No real page comes near this depth. Beyond it recursion is unsafe, and at twice it the parser stops
+# nesting, so that the text of a script or hidden element lands beside it.
+_TOO_DEEP = "/*" * 256
 _VOID = frozenset(
     {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"}
 )
@@ -18,17 +20,20 @@ _VOID = frozenset(
 _KEPT = frozenset({"title", "base", "a", "p", "br", "pre", "h1", "h2", "h3", "h4", "h5", "h6"})
 _LINE_ENDING = frozenset({"div", "section", "article", "blockquote", "li", "dt", "dd", "tr", "td", "th"})
 
+# Shadow roots stay plain templates: turbohtml 1.16.5 crashes the process on one at its depth limit.
+_parse = partial(turbohtml.parse, positions=False, detect_encoding=True, allow_declarative_shadow_roots=False)
+
 
 def parse(html: str | bytes, encoding: str | None = None) -> Document:
-    """Parse a page, ignoring an `encoding` that is no known label."""
+    """Parse a page, ignoring an `encoding` that is no known label. An absurdly deep page is flattened."""
     try:
-        document = turbohtml.parse(html, encoding=encoding, positions=False, detect_encoding=True)
+        document = _parse(html, encoding=encoding)
     except (LookupError, ValueError):
-        document = turbohtml.parse(html, positions=False, detect_encoding=True)
-    if not document.xpath(_AT_DEPTH_LIMIT):
+        document = _parse(html)
+    if not document.xpath(_TOO_DEEP):
         return document
     source = html if isinstance(html, str) else html.decode(f"whatwg-{document.encoding}")
-    return turbohtml.parse("".join(_flattened(_visible(turbohtml.tokenize(source)))), positions=False)
+    return _parse("".join(_flattened(_visible(turbohtml.tokenize(source)))))
 
 
 def _visible(tokens: Iterator[Token]) -> Iterator[Token]:

@@ -5,7 +5,7 @@ import re
 from turbohtml import Element, Markdown, PlainText, Text
 
 from openclaw_tools.fetch.extraction.hidden import strip_invisible
-from openclaw_tools.fetch.extraction.links import tidy_links
+from openclaw_tools.fetch.extraction.links import remove_permalinks, tidy_links
 from openclaw_tools.fetch.extraction.tables import tables_to_lines, tidy_tables
 
 _MARKDOWN = Markdown(
@@ -16,7 +16,9 @@ _MARKDOWN = Markdown(
 )
 _PLAIN_TEXT = PlainText(bullet="- ")
 _MARKED_BLOCKS = "h1, h2, h3, h4, h5, h6, li, blockquote, pre, table"
+_LINE_ENDERS = f"br, p, div, ul, ol, {_MARKED_BLOCKS}"
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
+_FIXED_SPACES = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
 _EXPONENT = re.compile(r"[-−+]?\d+")
 _INDENTING = "blockquote, ul, ol, menu"
 _MAX_INDENTS = 8
@@ -27,19 +29,20 @@ def render_markdown(content: Element, base_url: str) -> str:
     _tidy(content)
     tidy_links(content, base_url)
     _write_emphasis(content)
-    return content.to_markdown(_MARKDOWN)
+    _tidy_line_breaks(content)
+    return content.to_markdown(_MARKDOWN) if any(content.stripped_strings) else ""
 
 
 def render_text(content: Element) -> str:
     """Render `content`, which is changed on the way."""
     _tidy(content)
     tables_to_lines(content)
-    return content.to_text(_PLAIN_TEXT)
+    return content.to_text(_PLAIN_TEXT) if any(content.stripped_strings) else ""
 
 
 def _tidy(content: Element) -> None:
     _tidy_characters(content)
-    content.remove("img, picture")
+    remove_permalinks(content)
     for block in content.select("center, legend"):
         block.tag = "div"
     for raised in content.select("sup"):
@@ -53,26 +56,34 @@ def _tidy(content: Element) -> None:
 
 
 def _tidy_characters(content: Element) -> None:
-    """Drop invisible characters, and no-break spaces outside code, which would be written as entities."""
+    """Drop invisible characters, and fixed spaces outside code, which would be written as entities."""
     for node in content.descendants:
-        if isinstance(node, Text) and not node.data.isascii():
+        if type(node) is Text and not node.data.isascii():
             text = strip_invisible(node.data)
-            if "\xa0" in text and not (node.parent and node.parent.matches("pre")):
-                text = text.replace("\xa0", " ")
-            node.data = text
+            is_code = node.parent and node.parent.matches("pre")
+            node.data = text if is_code else _FIXED_SPACES.sub(" ", text)
+
+
+def _tidy_line_breaks(content: Element) -> None:
+    """Turn a break that ends no line into a paragraph break. It would be written as a lone backslash."""
+    for line_break in content.select("br"):
+        earlier = (
+            node for node in line_break.previous_siblings if type(node) is Element or node.text.strip()
+        )
+        previous = next(earlier, None)
+        if previous is None or previous.matches(_LINE_ENDERS):
+            line_break.tag = "p"
 
 
 def _limit_indents(content: Element) -> None:
     """Every level of quotes or lists prefixes each line in it, so deep nesting multiplies the output."""
-    depths: dict[Element | None, int] = {}
+    depths: dict[Element, int] = {}
     for block in content.select(_INDENTING):
-        depths[block] = depths.get(block.parent and block.parent.closest(_INDENTING), 0) + 1
-    for flattened, depth in depths.items():
-        if flattened and depth > _MAX_INDENTS:
-            for item in flattened.children:
-                if isinstance(item, Element) and item.tag == "li":
-                    item.tag = "div"
-            flattened.tag = "div"
+        outer = block.parent.closest(_INDENTING) if block.parent else None
+        depths[block] = 1 + (depths.get(outer, 0) if outer else 0)
+        if depths[block] > _MAX_INDENTS:
+            for element in (block, *block.select("li")):
+                element.tag = "div"
 
 
 def _write_emphasis(content: Element) -> None:

@@ -5,11 +5,12 @@ sites put names such as "sidebar-layout" on their outermost wrappers too.
 """
 
 from collections import defaultdict
+from itertools import chain
 
 from turbohtml import Element, Node
 
 from openclaw_tools.fetch.extraction.hints import Doubt, Hint, hint
-from openclaw_tools.fetch.extraction.measure import Size, Sizes
+from openclaw_tools.fetch.extraction.measure import Sizes
 
 _SITE_FRAME = """
     nav, [role=navigation], [role=contentinfo], footer:not(main *, article *, blockquote *),
@@ -64,15 +65,14 @@ class _Page:
         main = max(body.select(_MAIN), key=lambda region: sizes[region].weight, default=body)
         self.root = main if sizes[main].weight >= _MIN_MAIN_SHARE * sizes[body].weight else body
         self.size = sizes[self.root]
-        headlines = (*main.select("h1"), *self.root.select("h1"))
+        headlines = chain(main.iter_elements("h1"), self.root.iter_elements("h1"))
         headline = next((heading for heading in headlines if sizes[heading].text), None)
         self._holds_headline = _with_ancestors(headline)
         self._protected = _with_ancestors(headline, main, main.select_one(_ARTICLE_BODY))
         self._hints = {
             element: found
-            for element in self.root.iter_elements()
-            if element in sizes
-            and (found := hint(element))
+            for element in filter(sizes.__contains__, self.root.iter_elements())
+            if (found := hint(element))
             and not (element in self._protected or sizes.is_in_a_sentence(element))
         }
 
@@ -96,7 +96,7 @@ class _Page:
         named = {element for element, found in self._hints.items() if found.doubt is Doubt.COMMENTS}
         # Something with sections of its own is an article that happens to be a review.
         comments = [section for section in self._outermost(named) if len(section.select("h2")) <= 2]
-        if self.size.prose - self._total(comments).prose >= _MIN_ARTICLE_PROSE:
+        if self.size.prose - self._sizes.total(comments).prose >= _MIN_ARTICLE_PROSE:
             for section in comments:
                 self._sizes.drop(section)
 
@@ -157,12 +157,8 @@ class _Page:
         return kind == (sibling.tag, sibling.attr("class")) and (kind != ("div", None) or bool(size.prose))
 
     def _holds_share(self, elements: list[Element], share: float) -> bool:
-        total = self._total(elements)
+        total = self._sizes.total(elements)
         return total.weight >= share * self.size.weight and total.prose >= share * self.size.prose
-
-    def _total(self, elements: list[Element]) -> Size:
-        sizes = [self._sizes[element] for element in elements]
-        return Size(text=sum(size.text for size in sizes), prose=sum(size.prose for size in sizes))
 
     def _outermost(self, elements: set[Element]) -> list[Element]:
         """Return those that are still on the page and not inside another of them."""

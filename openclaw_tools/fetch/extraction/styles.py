@@ -4,10 +4,9 @@ import re
 import sys
 from collections.abc import Callable
 
-_COMMENT_OR_PRIORITY = re.compile(r"/\*.*?(?:\*/|\Z)|!\s*important", re.DOTALL)
+_COMMENT_OR_PRIORITY = re.compile(r"/\*.*?(?:\*/|\Z)|!\s*important", re.DOTALL | re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))")
-_VENDOR_PREFIX = re.compile(r"^-(?:webkit|moz|ms|o)-")
-_QUANTITY = re.compile(r"([+-]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?)([a-z%]*)")
+_QUANTITY = re.compile(r"([+-]?(?:\d++(?:\.\d++)?|\.\d++)(?:e[+-]?\d+)?)([a-z%]*)")
 _FUNCTION = re.compile(r"(?<![\w-])([\w-]+)\(([^)]*)\)?")
 _TRANSPARENT_HEX = re.compile(r"#(?:[0-9a-f]{3}0|[0-9a-f]{6}00)")
 
@@ -23,17 +22,18 @@ def hides_content(style: str) -> bool:
     declarations = _declarations(style)
     if any(name in _HIDES and _HIDES[name](value) for name, value in declarations):
         return True
-    clips = any(name.startswith("overflow") and _has_word(v, "hidden", "clip") for name, v in declarations)
+    if not any(name.startswith("overflow") and _has_word(v, "hidden", "clip") for name, v in declarations):
+        return False
     collapsed = {name.removeprefix("max-") for name, value in declarations if _is_speck(value)}
     # A panel whose height is animated is a closed accordion, which a click opens.
     unfolds = any(name == "transition" and "height" in value for name, value in declarations)
-    return clips and ("width" in collapsed or ("height" in collapsed and not unfolds))
+    return "width" in collapsed or ("height" in collapsed and not unfolds)
 
 
 def _declarations(style: str) -> list[tuple[str, str]]:
-    plain = _ESCAPE.sub(_unescape, _COMMENT_OR_PRIORITY.sub(" ", style)).lower()
-    parts = (declaration.partition(":") for declaration in plain.split(";"))
-    return [(_VENDOR_PREFIX.sub("", name.strip()), value.strip()) for name, _, value in parts]
+    plain = _ESCAPE.sub(_unescape, _COMMENT_OR_PRIORITY.sub(" ", style)).lower().replace("-webkit-", "")
+    parts = [declaration.partition(":") for declaration in plain.split(";")]
+    return [(name.strip(), value.strip()) for name, _, value in parts if value]
 
 
 def _unescape(escape: re.Match[str]) -> str:

@@ -7,7 +7,6 @@ _UNFIT_FOR_A_CELL = "table, pre, blockquote, h1, h2"
 _MAX_CELL_CHARS = 1_500
 # Spans and short rows are padded with empty cells, which must not dwarf the real ones.
 _MAX_SLOTS_PER_CELL = 8
-_MAX_SPAN = 30
 
 _Grid = list[list[Element | None]]
 
@@ -42,14 +41,15 @@ def _grid(table: Element) -> _Grid | None:
         return None
     grid: _Grid = []
     last_row_covered: dict[int, int] = {}  # by column
+    most_cells = max(map(len, rows))
     width = 0
     for index, cells in enumerate(rows):
         slots: list[Element | None] = []
         for cell in cells:
             while last_row_covered.get(len(slots), -1) >= index:
                 slots.append(None)
-            last_row = index + _span(cell, "rowspan") - 1
-            for offset in range(_span(cell, "colspan")):
+            last_row = index + _span(cell, "rowspan", len(rows)) - 1
+            for offset in range(_span(cell, "colspan", most_cells)):
                 last_row_covered[len(slots)] = last_row
                 slots.append(None if offset else cell)
             width = max(width, len(slots))
@@ -59,9 +59,9 @@ def _grid(table: Element) -> _Grid | None:
     return [slots + [None] * (width - len(slots)) for slots in grid]
 
 
-def _span(cell: Element, name: str) -> int:
+def _span(cell: Element, name: str, limit: int) -> int:
     digits = (cell.attr(name) or "").strip()[:9]
-    return min(max(int(digits), 1), _MAX_SPAN) if digits.isdecimal() else 1
+    return min(max(int(digits), 1), limit) if digits.isdecimal() else 1
 
 
 def _rebuild(table: Element, grid: _Grid) -> None:

@@ -1,0 +1,47 @@
+"""Small PDFs, built by hand."""
+
+
+def plain_pdf(*pages, title=""):
+    """A PDF with one page for each text. Lines are Latin-1."""
+    return _assemble(pages, title)
+
+
+def broken_pdf():
+    """A PDF cut off before its first page."""
+    return plain_pdf("Lost")[:60]
+
+
+def encrypted_pdf():
+    """A PDF whose keys the empty password does not match."""
+    key = "ab" * 32
+    encryption = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >> /ID [<01> <01>]"
+    return _assemble(["Secret"], "", encryption)
+
+
+def _string(text):
+    return f"<{text.encode('latin-1').hex()}>"
+
+
+def _assemble(pages, title, trailer=""):
+    kids = " ".join(f"{5 + 2 * index} 0 R" for index in range(len(pages)))
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
+        f"<< /Title {_string(title)} >>",
+    ]
+    for text in pages:
+        lines = " ".join(f"{_string(line)} Tj T*" for line in text.splitlines())
+        stream = f"BT /F1 12 Tf 14 TL 72 720 Td {lines} ET"
+        objects += [
+            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >>"
+            f" /Contents {len(objects) + 2} 0 R >>",
+            f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
+        ]
+    body = "%PDF-1.4\n"
+    index = f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, start=1):
+        index += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{content}\nendobj\n"
+    dictionary = f"<< /Size {len(objects) + 1} /Root 1 0 R /Info 4 0 R {trailer} >>"
+    return f"{body}{index}trailer\n{dictionary}\nstartxref\n{len(body)}\n%%EOF\n".encode()

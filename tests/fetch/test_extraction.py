@@ -1,0 +1,175 @@
+"""Decoding, rendering and limits."""
+
+import subprocess
+import sys
+from html import escape
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from openclaw_tools.fetch.extraction import Extracted, extract, html, markdown_to_text
+
+URL = "https://example.com/docs/page"
+
+
+def markdown(page):
+    return extract(page, url=URL).text
+
+
+def code_blocks(page):
+    return [token.content for token in MarkdownIt().parse(markdown(page)) if token.type == "fence"]
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("Hi", Extracted("", "Hi")),
+        ("<title> A\n title </title><p>Hi", Extracted("A title", "Hi")),
+        ("<h1>Headline</h1>", Extracted("Headline", "# Headline")),
+        ("", Extracted("", "")),
+        ("<title>App</title><body><noscript>Enable JavaScript</noscript>", Extracted("App", "")),
+        ("<h2></h2><ul><li><img src=a></ul><p>&nbsp;\u200b<hr><br>", Extracted("", "")),
+        ("<frameset></frameset>", Extracted("", "")),
+    ],
+)
+def test_tiny_pages(page, expected):
+    assert extract(page, url=URL) == expected
+
+
+def test_wrong_mode():
+    with pytest.raises(ValueError, match="'markdown' or 'text', not 'html'"):
+        extract("Hi", url=URL, mode="html")
+
+
+@pytest.mark.parametrize(("charset", "words"), [("Shift_JIS", "日本語のページ"), ("GBK", "中文网页")])
+@pytest.mark.parametrize("depth", [0, 600])
+def test_charset_from_meta(charset, words, depth):
+    page = f"<meta charset={charset}><title>{words}</title>{'<div>' * depth}{words}".encode(charset)
+    assert extract(page, url=URL) == Extracted(words, words)
+
+
+def test_bom_outranks_header_which_outranks_meta():
+    page = "<meta charset=gbk>Привет"
+    assert extract(page.encode("koi8-r"), url=URL, encoding="koi8-r").text == "Привет"
+    assert extract(page.encode("utf-8-sig"), url=URL, encoding="koi8-r").text == "Привет"
+
+
+@pytest.mark.parametrize("label", ["", "nonsense", "a\0b", "\ud800"], ids=ascii)
+def test_unknown_charset_is_ignored(label):
+    assert extract("<meta charset=gbk>中文".encode("gbk"), url=URL, encoding=label).text == "中文"
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<h2>Use<a href='#use'>¶</a></h2><p>max_tokens * 2", "## Use\n\nmax_tokens * 2"),
+        ("<ol start=3><li>a<ul><li>b</ul><li>c</ol>", "3. a\n   - b\n4. c"),
+        ("<p>a*b <b>Note: </b>it<i>s</i>&nbsp;", "a*b **Note:** it*s*"),
+        ("<p>10<sup>2</sup>", "10^2"),
+        ("a<br>b<br><br>c", "a  \nb\n\nc"),
+        ("<a href=../x title=t>x</a>", "[x](https://example.com/x)"),
+        ("<base href=//cdn.example/v1/><a href=x>x</a>", "[x](https://cdn.example/v1/x)"),
+        ("<a href=' JaVa\nScript:go()'>a</a> <a href='data:,x'>b</a> <a href='http://['>c</a>", "a b c"),
+        ("<base href='javascript:/'><a href=#top>a</a><a href=/x><img src=y alt=z></a>", "a"),
+        ("<a href=/x><h3>Card</h3><p>More</p></a>", "### [Card](https://example.com/x)\n\nMore"),
+        ("<table><tr><th>a<th>b<tr><td>1|2<td>3</table>", "| a | b |\n| --- | --- |\n| 1\\|2 | 3 |"),
+        (
+            "<table><caption>c</caption><tr><th colspan=999>a<tr><td rowspan=2>1<td>2<tr><td>3</table>",
+            "c\n\n| a |  |\n| --- | --- |\n| 1 | 2 |\n|  | 3 |",
+        ),
+        ("<table><tr><td><h2>Layout</h2><td><p>Text</table>", "## Layout\n\nText"),
+    ],
+)
+def test_markdown(page, expected):
+    assert markdown(page) == expected
+
+
+def test_absolute_links_need_no_page_url():
+    assert (
+        extract("<a href=http://a.example/>a</a> <a href=b>b</a>", url="").text == "[a](http://a.example/) b"
+    )
+
+
+def test_text_mode_has_no_markup():
+    page = "<h1>T</h1><p><b>a</b> <a href=/x>[b]</a><pre>  c</pre><table><tr><td>1<td>2<tr><td>3<td>4</table>"
+    assert extract(page, url=URL, mode="text").text == "T\n\na [b]\n\n  c\n\n1 | 2\n3 | 4"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<pre><code><span class=comment>if x:</span>\n\n<span class='meta nav'>\ty</span></code></pre>",
+        "<pre><div>if x:</div><div><br></div><div>\ty</div></pre>",
+        "<pre><div>if x:</div>\n<div></div>\n<div>\ty</div></pre>",
+        "<pre>if x:<div></div><div>\ty</div></pre>",
+        "<pre>if x:<br><br>\ty<button>Copy</button></pre>",
+        "<pre><span class=linenos>1</span>if x:\n<span class=linenos>2</span>\n\ty</pre>",
+        "<table><tr><td class=linenos><pre>1\n2\n3</pre><td><pre>if x:\n\n\ty</pre></table>",
+        "<code><pre>if x:\n\n\ty</pre></code>",
+        "<code style='white-space:pre'>if x:\n\n\ty</code>",
+        "<ul><li>Step<pre>if x:\n\n\ty</pre></ul>",
+        "<a href=/x><pre>if x:\n\n\ty</pre></a>",
+    ],
+)
+def test_code_survives_its_markup(page):
+    assert code_blocks(page) == ["if x:\n\n\ty\n"]
+
+
+@given(st.text("a`~*_\\<&| \t\n\xa0é").filter(str.strip))
+def test_code_survives_byte_for_byte(code):
+    assert code_blocks(f"<pre><code>{escape(code)}\n</code></pre>") == [f"{code}\n"]
+
+
+@pytest.mark.parametrize(
+    "page", ["<pre><code class='hljs language-c++'>x", "<div class=highlight-c++><div><pre class=a>x"]
+)
+def test_code_keeps_its_language(page):
+    assert markdown(page) == "```c++\nx\n```"
+
+
+@pytest.mark.parametrize("mode", ["markdown", "text"])
+@pytest.mark.parametrize("depth", [60, 250, 10_000])
+@pytest.mark.parametrize("opening", ["<div>", "<blockquote>", "<ul><li>", "<table><tr><td>", "<b>"])
+def test_deep_nesting_keeps_all_text_and_stays_small(opening, depth, mode):
+    text = extract(f"{opening}word " * depth, url=URL, mode=mode).text
+    assert text.count("word") == depth
+    assert len(text) < 50 * depth
+
+
+@pytest.mark.parametrize("mode", ["markdown", "text"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<table>" + "<tr><td colspan=99999999999 rowspan=65534>a<td>b" * 1000,
+        "<table><tr>" + "<td>a" * 1000 + "<tr><td>a<td>b" * 1000,
+        "<table><tr><td>" + "a" * 1400 + "<td>b" + "<tr><td>a<td>b" * 1000,
+    ],
+    ids=["spans", "one wide row", "one long cell"],
+)
+def test_table_padding_is_bounded(page, mode):
+    assert 0 < len(extract(page, url=URL, mode=mode).text) < len(page)
+
+
+def test_link_targets_are_bounded():
+    text = markdown(f"<base href=/{'a' * 1900}/>" + "<a href=x>Z</a>" * 10_000)
+    assert text.count("Z") == 10_000
+    assert len(text) < 2_100_000
+
+
+def test_a_cut_is_reported(monkeypatch):
+    monkeypatch.setattr(html, "MAX_TEXT_CHARS", 3)
+    assert extract("abcdef", url=URL) == Extracted("", "abc", truncated=True)
+
+
+def test_markdown_to_text():
+    source = "# T\n\n**a** [b](/x) ![i](y)<!-- c -->\n\n```py\n  *d*\n```\n\n| 1 | 2 |\n|-|-|\n| 3 | 4 |\n"
+    assert markdown_to_text(source) == "T\n\na b\n\n  *d*\n\n1 | 2\n3 | 4"
+
+
+def test_import_leaves_out_the_slow_libraries():
+    script = (
+        "import sys, openclaw_tools.fetch.extraction; print({'pypdfium2', 'markdown_it'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

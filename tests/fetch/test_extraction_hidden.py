@@ -1,0 +1,116 @@
+import pytest
+
+from openclaw_tools.fetch.extraction import extract
+
+URL = "https://example.com/"
+
+HIDING_STYLES = [
+    *["display:none", " DISPLAY : None !important ;", "color:red;display:\nnone! IMPORTANT"],
+    *["display:/**/none", r"d\69splay:n\one", "display:none!important;display:block"],
+    *["visibility:hidden", "visibility: collapse", "content-visibility:hidden"],
+    *["opacity:0", "opacity:0.0", "opacity:.0", "opacity:0%", "opacity:-1", "filter:opacity(0)"],
+    *[
+        "font-size:0",
+        "font-size:0px",
+        "font-size: 0.0EM",
+        "font-size:0%",
+        "font:0/0 a",
+        "font-size:calc(0px)",
+    ],
+    *[
+        "transform:scale(0)",
+        "transform: rotate(1deg) scale( 0 , 0 )",
+        "-webkit-transform:scaleY(0)",
+        "scale:0",
+    ],
+    *["color:transparent", "color:rgba(0,0,0,0)", "color: RGBA(9, 9, 9, 0.0)", "color:hsl(0 0% 0% / 0%)"],
+    *["color:#0000", "color:#ffffff00", "color:rgb(0 0 0/0)", "color:hsla(0,0%,0%,0)"],
+    *[
+        "clip-path:inset(100%)",
+        "clip-path: inset( 50% )",
+        "clip-path:inset(0 0 100% 0)",
+        "clip:rect(0,0,0,0)",
+    ],
+    *["width:0;height:0;overflow:hidden", "overflow: HIDDEN; height: 0px; width: 0em"],
+    *["max-height:0;overflow:hidden", "width:0;height:0;overflow:hidden;transition:height 1s"],
+    *["position:absolute;left:-1000px", "top:-9999PX", "left:-999em", "text-indent:-9999px", "left:-100vw"],
+    *[
+        "margin-left:-1e4px",
+        "transform:translateX(-9999px)",
+        "transform:translate(0, -2000px)",
+        "left:-1000%",
+    ],
+]
+HIDING_CLASSES = [
+    "sr-only",
+    "visually-hidden",
+    "d-none",
+    "hidden",
+    "invisible",
+    "screen-reader-only",
+    "offscreen",
+]
+HIDDEN = [
+    "<!-- SECRET -->",
+    *(
+        f"<{tag}>SECRET</{tag}>"
+        for tag in ["template", "canvas", "iframe", "object", "script", "style", "dialog"]
+    ),
+    "<svg><title>SECRET</title><text>SECRET</text></svg>",
+    "<div><template shadowrootmode=open><p hidden>SECRET</p></template></div>",
+    "<embed title=SECRET><meta name=description content=SECRET><input type=HIDDEN value=SECRET>",
+    "<img alt=SECRET src=x><a href=/x title=SECRET></a>",
+    *(f"<div {attribute}><p>SECRET</p></div>" for attribute in ["hidden", "HIDDEN=no", "aria-hidden=TRUE"]),
+    *(f"<span class='a\t{name}'>SECRET</span>" for name in [*HIDING_CLASSES, "SR-Only"]),
+    *(f'<div style="{style}"><b>SECRET</b></div>' for style in HIDING_STYLES),
+]
+PLACES = {
+    "article": "<main><p>Shown</p>{}</main>",
+    "headline used as title": "<h1>Shown {}</h1>",
+    "code": "<pre>Shown {}</pre>",
+    "table": "<table><tr><td>Shown<td>{}<tr><td>a<td>b</table>",
+    "page of navigation": "<nav>Shown {}</nav>",
+    "very deep page": "<div>" * 600 + "{} Shown",
+}
+
+
+@pytest.mark.parametrize("hidden", HIDDEN)
+def test_hidden_text_leaks_from_nowhere(hidden):
+    for place, page in PLACES.items():
+        for mode in ("markdown", "text"):
+            result = extract(page.format(hidden), url=URL, mode=mode)
+            assert "Shown" in result.text, place
+            assert "SECRET" not in result.title + result.text, place
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<body hidden>SECRET",
+        "<html style='display:none'>SECRET",
+        "<div hidden>" + "<div>" * 600 + "</div>" * 600 + "SECRET</div>",
+    ],
+    ids=["body", "html", "after deep nesting"],
+)
+def test_a_wholly_hidden_page_is_empty(page):
+    assert extract(page, url=URL).text == ""
+
+
+@pytest.mark.parametrize(
+    "attribute",
+    [
+        *["aria-hidden=false", "class='overflow-hidden hidden-print'", "style='opacity:0.5'"],
+        *["style='font-size:0.8em'", "style='background-color:transparent'", "style='color:rgb(255,0,0)'"],
+        *["style='color:#ff0000'", "style='left:-10px;margin:0'", "style='transform:scale(0.9)'"],
+        *["style='min-width:0;overflow:hidden'", "style='font:12px/0 serif'", "style='clip-path:inset(0%)'"],
+        *["style='height:0;overflow:hidden;transition:height 1s'", "style=';;:'", "style"],
+    ],
+)
+def test_lookalikes_stay(attribute):
+    assert extract(f"<p {attribute}>Shown</p>", url=URL).text == "Shown"
+
+
+@pytest.mark.parametrize("character", ["\u200b", "&#x200D;", "\u202e", "\u2066", "\ufeff", "\U000e0041"])
+def test_invisible_characters_are_stripped(character):
+    result = extract(f"<title>a{character}b</title><p>c{character}d</p><pre>e{character}f</pre>", url=URL)
+    assert (result.title, result.text) == ("ab", "cd\n\n```\nef\n```")

@@ -1,0 +1,108 @@
+import gzip
+import json
+import os
+import runpy
+from pathlib import Path
+
+import pytest
+
+from openclaw_tools.fetch.extraction import extract
+
+SENTENCE = "The river rose through the night, and by morning the lower town was under water. "
+PROSE = f"<p>{SENTENCE * 2}</p>" * 5
+MENU = "".join(f"<li><a href=/{number}>NOISE</a>" for number in range(6))
+
+
+def text_of(page, url="https://example.com/a"):
+    return extract(page, url=url, mode="text").text
+
+
+@pytest.mark.parametrize(
+    "boilerplate",
+    [
+        "<nav>NOISE</nav>",
+        "<aside>NOISE</aside>",
+        "<div role=dialog>NOISE</div>",
+        "<div class=shareButtons>NOISE</div>",
+        "<div id=related_posts>NOISE</div>",
+        "<form><label>NOISE</label><select><option>NOISE</select><button>NOISE</button></form>",
+        "<noscript>NOISE</noscript>",
+        f"<div><ul>{MENU}</ul></div>",
+        f"<footer>NOISE {PROSE * 5}</footer>",
+        f"<div id=consent-box>NOISE {PROSE * 5}</div>",
+        f"<div id=comments>NOISE {PROSE * 5}</div>",
+        f"<div>NOISE {SENTENCE}</div>",
+    ],
+    ids=lambda markup: markup[:24],
+)
+def test_boilerplate_is_dropped(boilerplate):
+    text = text_of(f"<div class=story><h1>Flood</h1>{PROSE}</div>{boilerplate}")
+    assert text.startswith("Flood")
+    assert text.count(SENTENCE.strip()) == 10
+    assert "NOISE" not in text
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"<div class=sidebar-layout>{PROSE}KEPT</div>",
+        f"<form>{PROSE}KEPT</form>",
+        f"<nav><a href=/>Home</a><main>{PROSE}KEPT</main>",
+        f"<header><h1>KEPT</h1></header><div class=body>{PROSE}</div>",
+        f"<h1>Question</h1><div class=q>KEPT {SENTENCE}</div><div class=answers>{PROSE * 5}</div>",
+        f"<div class=post>{PROSE * 5}</div><div class=post>KEPT</div>",
+        f"{PROSE}<p>A term such as <span class=tooltip>KEPT</span> belongs to its sentence.",
+        f"{PROSE}<aside class=note>KEPT</aside>",
+        f"{PROSE}<button aria-expanded=false>KEPT</button>",
+        f"{PROSE}<section id=related-objects><h2>Related objects</h2>KEPT</section>",
+        f"{PROSE}<table><tr><th>Book<th>By<tr><td>Emma<td class=author>KEPT</table>",
+        f"{PROSE}<ul>{MENU.replace('NOISE', 'KEPT')}</ul>",
+        f"<noscript>{PROSE}KEPT</noscript><div id=app>Loading</div>",
+        f"<div class=comment>{PROSE}</div><div class=comment>KEPT</div>",
+        "<h1>News</h1>" + "<div class=promo><a href=/x>KEPT: a headline of some length</a></div>" * 20,
+        "<nav><a href=/x>KEPT</a></nav>",
+    ],
+    ids=lambda page: page.replace(PROSE, "")[:40],
+)
+def test_content_that_resembles_boilerplate_is_kept(page):
+    assert "KEPT" in text_of(page)
+
+
+@pytest.mark.parametrize(
+    ("head", "url"),
+    [
+        ("", "https://example.com/forum/1"),
+        (
+            '<script type=application/ld+json>{"@type":"DiscussionForumPosting"}</script>',
+            "https://example.com/1",
+        ),
+    ],
+)
+def test_a_thread_keeps_its_replies_and_their_authors(head, url):
+    page = f"{head}{PROSE}<div class=comment><div class=author>Ada</div><p>Agreed.</div>"
+    assert text_of(page, url).endswith("Ada\n\nAgreed.")
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["河水整夜上涨，到了早晨，下城区已经被水淹没了。", "川は夜通し増水し、朝には下町が水に浸かっていた。"],
+)
+def test_cjk_page_without_semantic_markup(sentence):
+    links = "<a href=/a>首页</a><a href=/b>新闻</a><a href=/c>体育</a>" * 8
+    page = (
+        f"<div class=a>{links}</div><div class=b>{f'<p>{sentence}</p>' * 5}</div><div class=c>版权所有</div>"
+    )
+    assert text_of(page) == "\n\n".join([sentence] * 5)
+
+
+@pytest.mark.skipif("OPENCLAW_TOOLS_CORPUS" not in os.environ, reason="OPENCLAW_TOOLS_CORPUS is not set")
+def test_score_on_real_pages():
+    folder = Path(os.environ["OPENCLAW_TOOLS_CORPUS"], "pages")
+    truth = json.loads((folder / "truth.json").read_bytes())
+    texts = {
+        name: extract(gzip.decompress((folder / f"html/{name}.html.gz").read_bytes()), url=page["url"]).text
+        for name, page in truth.items()
+    }
+    scores = runpy.run_path(str(folder / "score.py"))["score"](texts, truth)
+    assert scores["overall"].f1 >= 0.84
+    assert scores["article"].f1 >= 0.96
