@@ -185,7 +185,7 @@ def _rank(text: str, passages: Sequence[_Passage], terms: Sequence[re.Pattern[st
         rarity = math.log(1 + (len(passages) - len(matching) + 0.5) / (len(matching) + 0.5))
         for index in matching:
             frequency = hits[index] + _CONTEXT_WEIGHT * (index in in_context)
-            relative_length = len(folded[index]) * len(passages) / ends[-1]
+            relative_length = len(folded[index]) / _PASSAGE_CHARS
             damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * relative_length)
             scores[index] += rarity * frequency / (frequency + damping)
     floor = _MIN_SHARE_OF_BEST_SCORE * max(scores.values(), default=0)
