@@ -1,0 +1,1 @@
+"""Settings from `openclaw.json` and the environment."""

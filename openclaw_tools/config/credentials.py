@@ -1,0 +1,26 @@
+"""A secret that knows where it came from and does not show itself."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+ApiKey = str | Callable[[], str | Awaitable[str]]
+
+_UNSENDABLE = re.compile(r"[^\x20-\x7e\xa0-\xff]")
+
+
+@dataclass(frozen=True)
+class Credential:
+    """`source` names a variable, config key or keyword.
+
+    A callable `secret` is read only when a call needs it, off the network loop,
+    and raises `ConfigError` when it is unavailable.
+    """
+
+    source: str
+    secret: ApiKey = field(repr=False)
+
+
+def clean_key(key: str) -> str:
+    """Drop what pasting adds to a key: white space around it, control and invisible characters."""
+    return _UNSENDABLE.sub("", key).strip()

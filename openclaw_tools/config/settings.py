@@ -1,0 +1,99 @@
+"""The `tools.web` sections, with OpenClaw's keys in snake case and its defaults.
+
+These are plain dataclasses so that a client without a config never imports pydantic.
+"""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar, Literal
+
+from annotated_types import Ge, Gt
+
+Positive = Annotated[int, Gt(0)]
+Minutes = Annotated[float, Ge(0)]
+
+BROWSER_USER_AGENT = (
+    "Mozilla/5.0 (Macintosh; Intel Mac OS X 14_7_2) AppleWebKit/537.36 "
+    "(KHTML, like Gecko) Chrome/122.0.0.0 Safari/537.36"
+)
+
+
+def camel(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.capitalize() for word in rest)
+
+
+class Section:
+    __pydantic_config__: ClassVar[Any] = {"alias_generator": camel, "extra": "forbid", "strict": True}
+
+
+@dataclass(frozen=True)
+class UserLocation(Section):
+    country: str | None = None
+    region: str | None = None
+    city: str | None = None
+    timezone: str | None = None
+
+
+@dataclass(frozen=True)
+class CodexSettings(Section):
+    enabled: bool | None = None
+    mode: Literal["cached", "live"] | None = None
+    context_size: Literal["low", "medium", "high"] | None = None
+    allowed_domains: tuple[str, ...] = ()
+    user_location: UserLocation = UserLocation()
+
+
+@dataclass(frozen=True)
+class SearchSettings(Section):
+    enabled: bool = True
+    provider: str | None = None
+    max_results: Positive = 5
+    timeout_seconds: Positive | None = None
+    cache_ttl_minutes: Minutes = 15
+    openai_codex: CodexSettings = CodexSettings()
+
+
+@dataclass(frozen=True)
+class XSearchSettings(Section):
+    enabled: bool | None = None
+    model: str | None = None
+    base_url: str | None = None
+    inline_citations: bool = False
+    max_turns: Positive | None = None
+    timeout_seconds: Positive = 30
+    cache_ttl_minutes: Minutes = 15
+
+
+@dataclass(frozen=True)
+class SsrfSettings(Section):
+    dangerously_allow_private_network: bool = False
+    allow_rfc2544_benchmark_range: bool = False
+    allow_ipv6_unique_local_range: bool = False
+    allowed_hostnames: tuple[str, ...] = ()
+    blocked_hostnames: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FetchSettings(Section):
+    enabled: bool = True
+    provider: str | None = None
+    readability: bool = True
+    max_chars: Positive = 20_000
+    max_chars_cap: Positive = 20_000
+    max_response_bytes: Positive | None = None
+    timeout_seconds: Positive = 30
+    max_redirects: Annotated[int, Ge(0)] = 3
+    cache_ttl_minutes: Minutes = 15
+    user_agent: str = BROWSER_USER_AGENT
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    ssrf_policy: SsrfSettings = SsrfSettings()
+    use_trusted_env_proxy: bool = False
+
+
+@dataclass(frozen=True)
+class FirecrawlFetchSettings(Section):
+    api_key: Any = field(default=None, repr=False)
+    base_url: Any = field(default=None, repr=False)
+    only_main_content: bool = True
+    max_age_ms: Annotated[int, Ge(0)] = 172_800_000
+    timeout_seconds: Positive = 60

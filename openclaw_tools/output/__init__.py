@@ -1,0 +1,1 @@
+"""What a call returns: the shapes, the normalizer, the envelope and the views."""

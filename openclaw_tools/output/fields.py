@@ -1,0 +1,53 @@
+"""The two kinds of field that are checked instead of wrapped: URLs and dates."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+
+from ada_url import normalize_url
+
+from openclaw_tools.output.sanitize import sanitize
+
+MAX_URL = 2048
+
+_AUTHORITY = re.compile(r"(https?://)(?:[^/@]*@)?(\[[^\]]*\]|[^/:]+)")
+_TIME = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?"
+_PUBLISHED = re.compile(rf"(\d{{4}}-\d\d-\d\d)(?:[T ](?=.{{,20}}\Z){_TIME})?", re.ASCII)
+
+
+def web_url(value: object) -> str | None:
+    """The WHATWG form of an absolute http(s) URL, less its userinfo; None for anything else."""
+    if not isinstance(value, str) or len(value) > MAX_URL:
+        return None
+    try:
+        href: str = normalize_url(value)
+    except ValueError:
+        return None
+    if not (authority := _AUTHORITY.match(href)):
+        return None
+    rest = href[authority.end() :]
+    if "[" in rest and sanitize(rest) != rest:
+        rest = rest.replace("[", "%5B").replace("]", "%5D")
+    href = authority[1] + authority[2] + rest
+    return href if len(href) <= MAX_URL else None
+
+
+def host_of(url: str) -> str:
+    """The host of a URL that is in WHATWG form."""
+    authority = _AUTHORITY.match(url)
+    return authority[2].rstrip(".") if authority else ""
+
+
+def within(host: str, domains: Iterable[str]) -> bool:
+    """Whether `host` is one of `domains` or a subdomain of one."""
+    return any(host == domain or host.endswith("." + domain) for domain in domains)
+
+
+def published_day(value: object) -> date | None:
+    """The day of an ISO date or timestamp; None if it is neither."""
+    if not isinstance(value, str) or not (match := _PUBLISHED.fullmatch(value)):
+        return None
+    try:
+        return date.fromisoformat(match[1])
+    except ValueError:
+        return None

@@ -1,0 +1,86 @@
+"""The HTML view, for notebooks. Provider text is always escaped, and only web addresses become links."""
+
+import html
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
+
+from openclaw_tools.output.fields import host_of, web_url
+from openclaw_tools.output.sanitize import inert
+from openclaw_tools.output.shapes import BaseOutput, Citation, Output, SearchResult
+
+_PREVIEW = 300
+_MUTED = "opacity:.7;font-size:.85em"
+_BLOCK = "white-space:pre-wrap;overflow-wrap:anywhere;max-height:24em;overflow:auto;margin:.4em 0"
+
+
+def to_html(base: BaseOutput) -> str:
+    output = cast(Output, base)
+    match output.kind:
+        case "results":
+            head, body = f"{output.count} results for “{output.query}”", _sources(output.results)
+        case "answer":
+            head, body = f"Answer to “{output.query}”", _block(output.content) + _sources(output.citations)
+        case "page":
+            head = f"{len(output.text):,} of {output.raw_length:,} characters"
+            body = _link(output.final_url, output.title) + _block(output.text)
+        case "raw":
+            head, body = "Raw reply", _block(json.dumps(output.data, ensure_ascii=False, indent=2))
+        case "error":
+            head, body = f"Error ({output.reason})", _block(output.message)
+    facts = [output.provider, "cached"] if output.kind != "error" and output.cached else [output.provider]
+    return card(head, body + "".join(_muted(f"Note: {note}") for note in output.notes), " · ".join(facts))
+
+
+def card(head: str, body_html: str, facts: str = "") -> str:
+    # The classes keep MathJax from reading "$5 or $6" as a formula.
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore" style="max-width:60em;line-height:1.45">'
+        f'<div><strong>{_text(head)}</strong> <span style="{_MUTED}">{_text(facts)}</span></div>'
+        f"{body_html}</div>"
+    )
+
+
+def table(records: Sequence[Mapping[str, object]]) -> str:
+    def row(tag: str, cells: Iterable[object]) -> str:
+        texts = ("" if cell is None else str(cell) for cell in cells)
+        return "<tr>" + "".join(f'<{tag} style="text-align:left">{_text(t)}</{tag}>' for t in texts) + "</tr>"
+
+    return f"<table>{row('th', records[0])}{''.join(row('td', r.values()) for r in records)}</table>"
+
+
+def _text(text: str) -> str:
+    return html.escape(inert(text))
+
+
+def _muted(text: str) -> str:
+    return f'<div style="{_MUTED}">{_text(text)}</div>'
+
+
+def _block(text: str) -> str:
+    return f'<div style="{_BLOCK}">{_text(text)}</div>'
+
+
+def _link(url: str, title: str | None) -> str:
+    label = _text(title or url)
+    href = web_url(url)
+    return (
+        f'<a href="{html.escape(href)}" target="_blank" rel="noopener noreferrer">{label}</a>'
+        if href
+        else label
+    )
+
+
+def _sources(sources: Sequence[SearchResult | Citation]) -> str:
+    items = "".join(f'<li style="margin:.5em 0">{_source(source)}</li>' for source in sources)
+    return f"<ol>{items}</ol>" if items else ""
+
+
+def _source(source: SearchResult | Citation) -> str:
+    link, host = _link(source.url, source.title), host_of(source.url)
+    if isinstance(source, Citation):
+        return link + _muted(host)
+    snippet = source.snippet or ""
+    preview = snippet if len(snippet) <= _PREVIEW else snippet[:_PREVIEW] + "…"
+    facts = f"{host} · {source.published[:10]}" if source.published else host
+    return f"{link}{_muted(facts)}<div>{_text(preview)}</div>"

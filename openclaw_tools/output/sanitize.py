@@ -1,0 +1,66 @@
+"""Make text from the web unable to pose as our markers, a chat template or a terminal command."""
+
+import re
+from functools import cache
+
+# JavaScript's white space, which is not quite `str.strip`'s.
+WHITE_SPACE = (
+    " \t\n\v\f\r\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u2028\u2029\u202f\u205f\u3000\ufeff"
+)
+
+_OPEN = "<\uff1c\u2329\u3008\u2039\u27e8\ufe64\xab\u300a\u27ea\u27ec\u27ee\u276c\u276e\u02c2\u1438\u2770"
+_CLOSE = ">\uff1e\u232a\u3009\u203a\u27e9\ufe65\xbb\u300b\u27eb\u27ed\u27ef\u276d\u276f\u02c3\u1433\u2771"
+_INVISIBLE = (
+    r"\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u0300-\u036f\u061c\u180b-\u180f\u200b-\u200f\u202a-\u202e"
+    r"\u2060-\u206f\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef"
+)
+_SKIP = f"[{_INVISIBLE}]*+"
+
+_TOKEN = re.compile(
+    r"<(?:\|(?:[a-z][a-z0-9_]{1,48}|[A-Z_]{1,40}_TOKEN)\||｜[\w▁]{1,48}｜|</?SYS>"
+    r"|/?(?:s|tool_call|tool_response)|(?:start|end)_of_turn)>"
+    r"|\[/?(?:INST|TOOL_CALLS|TOOL_RESULTS|AVAILABLE_TOOLS|SYSTEM_PROMPT)\]"
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\U000e0000-\U000e007f]|\r(?!\n)")
+_ASCII_CONTROL = bytes(set(range(32)) - {9, 10}) + b"\x7f"
+
+
+def sanitize(text: str) -> str:
+    """Replace imitations of the envelope's markers, special tokens and lone surrogates."""
+    if text.isascii():
+        brackets = text.count("<")
+    else:
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        brackets = sum(text.count(bracket) for bracket in _OPEN if bracket in text)
+    if brackets >= 3:
+        text = _marker().sub(lambda m: "[[END_MARKER_SANITIZED]]" if m[1] else "[[MARKER_SANITIZED]]", text)
+    return _TOKEN.sub("[REMOVED_SPECIAL_TOKEN]", text) if brackets or "[" in text else text
+
+
+def strip_controls(text: str) -> str:
+    """Drop NUL, terminal escapes, direction overrides and invisible tags; keep tabs and line ends."""
+    if text.isascii():
+        plain = len(text.encode().translate(None, _ASCII_CONTROL)) == len(text)
+    else:
+        plain = text.replace("\n", "").isprintable()
+    return text if plain else _CONTROL.sub(lambda m: "\n" if m[0] in "\r\v\f\x85" else "", text)
+
+
+def inert(text: str) -> str:
+    """Both steps, in the order in which the first cannot undo the second."""
+    return sanitize(strip_controls(text))
+
+
+@cache
+def _marker() -> re.Pattern[str]:
+    def word(letters: str) -> str:
+        # Any non-ASCII character may stand for a letter, so no table of look-alikes can fall behind.
+        return "".join(rf"(?:[{c}{c.lower()}]|[^\x00-\x7f]){_SKIP}" for c in letters)
+
+    gap = rf"[\s_＿\-{_INVISIBLE}]*+"
+    name = gap.join(map(word, ("EXTERNAL", "UNTRUSTED", "CONTENT")))
+    opening = f"[{_OPEN}]{_SKIP}" * 3
+    closing = _SKIP.join([f"[{_CLOSE}]"] * 3)
+    # The closing is optional: the text that follows this one in a prompt could supply it.
+    return re.compile(f"{opening}{gap}({word('END')}{gap})?{name}(?:[^{_OPEN}{_CLOSE}]{{0,256}}+{closing})?")
