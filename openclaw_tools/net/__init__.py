@@ -1,0 +1,1 @@
+"""The network: one loop thread, pooled connections, the address guard and retries."""

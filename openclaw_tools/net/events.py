@@ -1,0 +1,36 @@
+"""What the client is doing, told to `logging` and to the `on_event` hook. No event holds a secret."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+logger = logging.getLogger("openclaw_tools")
+
+EventKind = Literal["request", "retry", "fallback", "cache_hit"]
+_LEVELS = {
+    "request": logging.DEBUG,
+    "cache_hit": logging.DEBUG,
+    "retry": logging.INFO,
+    "fallback": logging.INFO,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    kind: EventKind
+    provider: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Events:
+    hook: Callable[[Event], object] | None = None
+
+    def emit(self, kind: EventKind, provider: str, detail: str = "") -> None:
+        logger.log(_LEVELS[kind], "%s %s %s", kind, provider, detail)
+        if self.hook:
+            try:
+                self.hook(Event(kind, provider, detail))
+            except Exception:
+                logger.exception("The on_event hook failed; the call goes on")

@@ -1,0 +1,118 @@
+"""One event loop on a daemon thread, behind both the sync and the async face.
+
+Every caller, whatever its thread or loop, then shares connections and calls in flight.
+"""
+
+import asyncio
+import atexit
+import os
+import threading
+from collections.abc import Coroutine
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Ready(Generic[T_co]):
+    """A value that is known at once, such as a cache hit, and so needs no trip to the loop."""
+
+    value: T_co
+
+
+Pending = Ready[T] | Coroutine[Any, Any, T]
+
+
+class Resource(Protocol):
+    async def close(self) -> None: ...
+
+
+_BLOCKING_WORKERS = 32  # for name lookups, mostly, which the system only offers as blocking calls
+_loop: asyncio.AbstractEventLoop | None = None
+_thread: threading.Thread | None = None
+_held: set[Resource] = set()
+_starting = threading.Lock()
+
+
+def is_running() -> bool:
+    return _loop is not None
+
+
+def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
+    return asyncio.run_coroutine_threadsafe(work, _loop or _start())
+
+
+def wait(pending: Pending[T]) -> T:
+    """Block until the value is there. An interrupt cancels the work."""
+    if isinstance(pending, Ready):
+        return pending.value
+    if threading.current_thread() is _thread:
+        pending.close()
+        raise RuntimeError("A blocking call from a provider or an on_event hook would never return.")
+    future = submit(pending)
+    try:
+        return future.result()
+    except BaseException:
+        future.cancel()
+        raise
+
+
+async def resolve(pending: Pending[T]) -> T:
+    """Await the value from any loop. Cancelling the caller cancels the work."""
+    return pending.value if isinstance(pending, Ready) else await asyncio.wrap_future(submit(pending))
+
+
+async def settled(pending: Pending[T]) -> T:
+    """Await the value from the network loop itself."""
+    return pending.value if isinstance(pending, Ready) else await pending
+
+
+def _start() -> asyncio.AbstractEventLoop:
+    global _loop, _thread
+    with _starting:
+        if _loop is None:
+            loop = asyncio.new_event_loop()
+            loop.set_default_executor(ThreadPoolExecutor(_BLOCKING_WORKERS, "openclaw-tools"))
+            _thread = threading.Thread(target=loop.run_forever, name="openclaw-tools-loop", daemon=True)
+            _thread.start()
+            _loop = loop
+        return _loop
+
+
+def hold(resource: Resource) -> None:
+    """Keep an open resource alive until `let_go`, and close it when the program exits."""
+    _held.add(resource)
+
+
+def let_go(resource: Resource) -> None:
+    _held.discard(resource)
+
+
+async def close(*resources: Resource) -> None:
+    await asyncio.gather(*(resource.close() for resource in resources), return_exceptions=True)
+    _held.difference_update(resources)
+
+
+@atexit.register
+def _close_all() -> None:
+    if _held:
+        with suppress(TimeoutError):
+            submit(close(*_held)).result(timeout=1)
+
+
+def _forget_parent() -> None:
+    global _loop, _thread, _held, _starting
+    if _loop is not None:
+        import ctypes
+
+        # Leaked on purpose: finalizing these in the child would shut down the parent's connections.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object((_loop, _held)))
+    _loop, _thread, _held, _starting = None, None, set(), threading.Lock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_parent)

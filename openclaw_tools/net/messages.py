@@ -1,0 +1,82 @@
+"""A request, its reply, and the seam between them."""
+
+import json
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+from openclaw_tools.net.guard import Guard
+from openclaw_tools.output.failure import Failure
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    method: str
+    url: str
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    body: bytes | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Reply:
+    url: str
+    status: int
+    headers: Mapping[str, str] = field(repr=False)
+    body: bytes = field(repr=False)
+    cut: str | None = None
+    """Why the body is incomplete, if it is."""
+
+    @property
+    def ok(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def text(self) -> str:
+        return self.body.decode(errors="replace")
+
+    @cached_property
+    def data(self) -> Any:
+        """The body as JSON, or None if it is not JSON."""
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            return None
+
+    def json(self) -> dict[str, Any]:
+        """The body as a JSON object. Anything else fails the call."""
+        if not isinstance(self.data, dict):
+            advice = "The reply is not a JSON object. Check the base URL and any proxy in between."
+            raise Failure("bad_reply", advice, self.text)
+        return self.data
+
+
+def media_type(headers: Mapping[str, str]) -> str:
+    return headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+class Stream(NamedTuple):
+    """A reply whose body is still to be read. Header names ignore case."""
+
+    status: int
+    headers: Mapping[str, str]
+    chunks: AsyncIterator[bytes]
+    encoding: str
+
+
+class Wire(Protocol):
+    """Sends one request and follows no redirect. Its faults are raised as `Failure`."""
+
+    resolves_names: bool
+
+    def open(
+        self, request: Request, guard: Guard, proxy: str | None
+    ) -> AbstractAsyncContextManager[Stream]: ...
+
+    async def close(self) -> None: ...
+
+
+def network_failure(error: BaseException, *, transient: bool = True) -> Failure:
+    advice = "The connection failed. Check the address, the network and any proxy."
+    return Failure("network", advice, f"{type(error).__name__}: {error}", attempts=3 if transient else 1)

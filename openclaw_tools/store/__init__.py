@@ -1,0 +1,29 @@
+"""Where results and rate limits are kept: in memory, in SQLite or in Redis."""
+
+import os
+from pathlib import Path
+
+from openclaw_tools.config.errors import ConfigError
+from openclaw_tools.store.memory import MemoryStore
+
+CacheSetting = str | os.PathLike[str]
+
+
+def open_store(setting: CacheSetting) -> MemoryStore:
+    """The store for the `cache=` keyword. Nothing is opened until a call needs it."""
+    if setting == "memory":
+        return MemoryStore()
+    location = os.fspath(setting) if isinstance(setting, str | os.PathLike) else ""
+    if location.startswith(("redis://", "rediss://", "unix://")):
+        try:
+            from openclaw_tools.store.redis import RedisStore
+        except ModuleNotFoundError:
+            raise ConfigError('A Redis cache needs the extra: pip install "openclaw-tools[redis]".') from None
+        return RedisStore(location)
+    if "://" in location or location in ("", "redis", "sqlite"):
+        raise ConfigError(
+            'cache must be "memory", a SQLite file\'s path or a redis:// URL; cache_ttl=0 is off.'
+        )
+    from openclaw_tools.store.sqlite import SqliteStore
+
+    return SqliteStore(Path(location).expanduser().absolute())

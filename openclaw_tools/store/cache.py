@@ -1,0 +1,64 @@
+"""Never pay twice: answer from the store, or join the identical call that is in flight."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TypeVar, cast
+
+from openclaw_tools.net.events import Events
+from openclaw_tools.net.loop import Pending, Ready
+from openclaw_tools.output.shapes import Output
+from openclaw_tools.store.memory import MemoryStore
+
+T = TypeVar("T", bound=Output)
+Producer = Callable[[float], Awaitable[T]]
+"""Given a deadline on the loop's clock, returns an output by then and raises nothing."""
+
+
+@dataclass
+class _Flight:
+    task: "asyncio.Task[Output]"
+    callers: int = 0
+
+
+class Cache:
+    def __init__(self, store: MemoryStore, events: Events) -> None:
+        self._store = store
+        self._events = events
+        self._flights: dict[str, _Flight] = {}
+
+    def obtain(self, key: str, produce: Producer[T], *, ttl: float, timeout: float) -> Pending[T]:
+        """A hit in memory is returned at once, without a trip to the network loop."""
+        hit = self._store.peek(key) if ttl else None
+        return cast(
+            "Pending[T]", Ready(self._announce(hit)) if hit else self._join(key, produce, ttl, timeout)
+        )
+
+    def _announce(self, hit: Output) -> Output:
+        self._events.emit("cache_hit", hit.provider)
+        return hit
+
+    async def _join(self, key: str, produce: Producer[Output], ttl: float, timeout: float) -> Output:
+        if (flight := self._flights.get(key)) is None:
+            task = asyncio.create_task(self._fly(key, produce, ttl, timeout))
+            flight = self._flights[key] = _Flight(task)
+        flight.callers += 1
+        try:
+            return await asyncio.shield(flight.task)
+        finally:
+            flight.callers -= 1
+            if not flight.callers:
+                del self._flights[key]
+                flight.task.cancel()  # if it is still going, nobody is left to want it
+
+    async def _fly(self, key: str, produce: Producer[Output], ttl: float, timeout: float) -> Output:
+        deadline = asyncio.get_running_loop().time() + timeout
+        if not ttl:
+            return await produce(deadline)
+        async with self._store.claim(key, ttl, patience=timeout / 2) as hit:
+            if hit:
+                return self._announce(hit)
+            output = await produce(deadline)
+            if output.kind != "error":
+                await self._store.put(key, output, ttl)
+            return output

@@ -1,0 +1,33 @@
+"""The format of an entry in a shared store: versioned JSON."""
+
+import json
+import time
+from dataclasses import asdict
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from openclaw_tools.output.shapes import FetchResult, Output, RawOutput, SearchAnswer, SearchResults
+
+VERSION = 1
+
+_READERS: dict[str, TypeAdapter[Any]] = {
+    shape.kind: TypeAdapter(shape) for shape in (SearchResults, SearchAnswer, RawOutput, FetchResult)
+}
+
+
+def encode(output: Output) -> bytes:
+    entry = {"version": VERSION, "stored_at": time.time(), "kind": output.kind, "output": asdict(output)}
+    return json.dumps(entry).encode()
+
+
+def decode(stored: bytes | str, ttl: float) -> Output | None:
+    """None for an entry that is too old or of another version. Raises ValueError for a damaged one."""
+    try:
+        entry = json.loads(stored)
+        if entry["version"] != VERSION or time.time() - entry["stored_at"] >= ttl:
+            return None
+        output: Output = _READERS[entry["kind"]].validate_python({**entry["output"], "cached": True})
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise ValueError("an entry is damaged") from None
+    return output
