@@ -1,0 +1,55 @@
+"""What a reply means when its provider has nothing particular to say about it."""
+
+import re
+from typing import Any
+
+from openclaw_tools.net.messages import Reply
+from openclaw_tools.output.shapes import Reason
+
+ATTEMPTS: dict[Reason, int] = {"network": 3, "timeout": 3, "rate_limit": 6}
+
+_BY_STATUS: dict[int, Reason] = {
+    401: "auth",
+    402: "quota",
+    403: "auth",
+    407: "network",
+    408: "timeout",
+    409: "network",
+    429: "rate_limit",
+}
+_MESSAGE_KEYS = ("error", "detail", "message", "msg", "base_resp", "status_msg")
+_MARKUP = re.compile(r"(?is)<(script|style)\b.*?</\1>|<[^<>]*>")
+
+
+def reason_for_status(status: int) -> Reason:
+    if status in _BY_STATUS:
+        return _BY_STATUS[status]
+    return "network" if status >= 500 else "bad_request" if status >= 400 else "bad_reply"
+
+
+def reason_for(reply: Reply) -> Reason | None:
+    """None for a success. A 200 can hold an error too."""
+    if not reply.ok:
+        return reason_for_status(reply.status)
+    data = reply.data if isinstance(reply.data, dict) else {}
+    error = data.get("error") or (data if data.keys() == {"detail"} else None)
+    if not error and data.get("success") is not False:
+        return None
+    code = error.get("code") if isinstance(error, dict) else None
+    if isinstance(code, int) and 400 <= code < 600:
+        return reason_for_status(code)
+    return "quota" if re.search("quota|credit", message_of(reply), re.IGNORECASE) else "bad_reply"
+
+
+def message_of(reply: Reply) -> str:
+    """The vendor's own sentence, without the account ids and sign-in links that bodies also hold."""
+    return _MARKUP.sub(" ", reply.text[:8000]) if reply.data is None else _sentence(reply.data)
+
+
+def _sentence(value: Any, depth: int = 0) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict):
+        value = [value.get(key) for key in _MESSAGE_KEYS]
+    parts = value[:10] if isinstance(value, list) and depth < 4 else ()
+    return " ".join(filter(None, (_sentence(part, depth + 1) for part in parts)))

@@ -1,0 +1,82 @@
+"""Grok, through xAI's Responses API and its hosted search tools."""
+
+import re
+
+from openclaw_tools.providers import Api, Failure, Option, Provider, Reply, SearchRequest, native
+from openclaw_tools.providers.payloads import Json, answer, citations, compact, dig, objects, string
+
+DEFAULT_MODEL = "grok-4.7"
+_MAX_DOMAINS = 5
+_BAD_KEY = re.compile(r"incorrect api key|unauthenticated", re.IGNORECASE)
+_NO_CREDIT = re.compile(r"spending.limit|credits", re.IGNORECASE)
+
+
+class Grok(Provider):
+    id = "grok"
+    plugin = "xai"
+    order = 30
+    kind = "answer"
+    env = ("XAI_API_KEY",)
+    base_url = "https://api.x.ai/v1"
+    options = {"model": Option(DEFAULT_MODEL), "inline_citations": Option(False, type=bool)}
+    filters = native("domain_filter")
+    timeout = 60
+    checked_against = "recorded replies; SDK (names and limits)"
+
+    async def search(self, request: SearchRequest, api: Api) -> Json:
+        if (request.include and request.exclude) or len(request.domain_filter) > _MAX_DOMAINS:
+            advice = (
+                f"grok takes at most {_MAX_DOMAINS} domains in domain_filter, all allowed or all excluded."
+            )
+            raise Failure("bad_request", advice)
+        filters = {"allowed_domains": request.include, "excluded_domains": request.exclude}
+        return await ask_grok(api, request.query, {"type": "web_search", "filters": filters})
+
+    def check(self, reply: Reply, api: Api) -> None:
+        if reply.status in (400, 403) and _BAD_KEY.search(reply.text):
+            raise api.failure("auth", reply)
+        if not reply.ok and _NO_CREDIT.search(reply.text):
+            raise api.failure("quota", reply)
+
+
+async def ask_grok(api: Api, query: str, tool: Json, max_turns: int | None = None) -> Json:
+    model = re.sub(r"^(grok-4\.[357])-latest$", r"\1", api.options["model"])
+    effort = "low" if model in ("grok-4.3", "grok-4.6", "grok-4.7") else None
+    if model == "grok-4.3" and tool["type"] == "x_search":
+        effort = "none"
+    body = {
+        "model": model,
+        "input": [{"role": "user", "content": query}],
+        "tools": [compact(tool)],
+        "store": False,
+        "max_turns": max_turns,
+        "reasoning": {"effort": effort},
+    }
+    reply = (await api.post("/responses", compact(body))).json()
+    if reply.get("status") == "failed":
+        raise Failure("bad_reply", "Grok failed to answer. Try again, or use another provider.")
+
+    text, spans = _text_and_spans(reply)
+    listed = reply["citations"] if isinstance(reply.get("citations"), list) else []
+    # An annotation's title is only its footnote number.
+    cited = citations((url, None) for url in listed) or citations((span["url"], None) for span in spans)
+    if dig(reply, "usage", "num_server_side_tools_used") == 0:
+        api.note("Grok answered without searching.")
+    return answer(text or string(reply.get("output_text")), cited) | {
+        "truncated": reply.get("status") == "incomplete",
+        "inlineCitations": spans if api.options["inline_citations"] else [],
+    }
+
+
+def _text_and_spans(reply: Json) -> tuple[str, list[Json]]:
+    text, spans = "", []
+    for item in objects(reply, "output"):
+        for block in objects(item, "content") if item.get("type") == "message" else [item]:
+            if block.get("type") != "output_text":
+                continue
+            for mark in objects(block, "annotations"):
+                if mark.get("type") == "url_citation":
+                    ends = (key for key in ("start_index", "end_index") if isinstance(mark.get(key), int))
+                    spans.append({"url": mark.get("url"), **{key: len(text) + mark[key] for key in ends}})
+            text += string(block.get("text"))
+    return text, spans

@@ -1,0 +1,153 @@
+"""Perplexity: the Search API, Sonar chat (direct or through OpenRouter), and the Agent API."""
+
+from dataclasses import replace
+from datetime import date
+
+from openclaw_tools.config.document import Config
+from openclaw_tools.providers import Api, Failure, Option, Provider, Reply, SearchRequest, Setup, native
+from openclaw_tools.providers.payloads import (
+    Json,
+    answer,
+    citations,
+    compact,
+    dig,
+    joined,
+    objects,
+    row,
+    string,
+)
+from openclaw_tools.providers.request import DATE_FILTERS
+
+_DIRECT = "https://api.perplexity.ai"
+_OPENROUTER = "https://openrouter.ai/api/v1"
+_MAX_DOMAINS = 20
+_COMMON = native("country", *DATE_FILTERS, "domain_filter")
+_BUDGETS = native("max_tokens", "max_tokens_per_page")
+_RETIRED = 'Sonar chat is retired. Use mode "search" or "agent".'
+
+
+class Perplexity(Provider):
+    id = "perplexity"
+    order = 50
+    env = ("PERPLEXITY_API_KEY", "OPENROUTER_API_KEY")
+    base_url = _DIRECT
+    options = {"mode": Option(choices=("search", "chat", "agent")), "model": Option()}
+    filters = _COMMON | native("language") | _BUDGETS
+    max_query = 8192
+    checked_against = "recorded replies; SDK (Search API)"
+
+    def configure(self, setup: Setup, config: Config) -> Setup:
+        key, source = (setup.credential.secret, setup.credential.source) if setup.credential else ("", "")
+        routed = source == "OPENROUTER_API_KEY" or (source not in self.env and _is_openrouter(key))
+        base_url = _OPENROUTER if routed and not setup.base_url_source else setup.base_url
+        model = setup.options["model"]
+        mode = setup.options["mode"] or ("chat" if routed or model or setup.base_url_source else "search")
+        setup = replace(setup, base_url=base_url, options={"mode": mode})
+        if mode == "search":
+            return setup
+        if mode == "agent":
+            return replace(setup, kind="answer", filters=_COMMON | _BUDGETS)
+        direct = f"{base_url}/".startswith(f"{_DIRECT}/")
+        model = model or "perplexity/sonar-pro"
+        options = {
+            "mode": mode,
+            "direct": direct,
+            "model": model.removeprefix("perplexity/") if direct else model,
+        }
+        # No gateway is known to forward the other filters, and none may be dropped unseen.
+        filters = _COMMON | native("language") if direct else native("freshness")
+        return replace(setup, kind="answer", options=options, filters=filters)
+
+    async def search(self, request: SearchRequest, api: Api) -> Json:
+        source = api.setup.credential and api.setup.credential.source
+        if _is_openrouter(api.key) and api.setup.base_url == _DIRECT and source not in self.env:
+            raise Failure(
+                "auth", f"{source} is an OpenRouter key. Set {self.section}.baseUrl to {_OPENROUTER}."
+            )
+        mode = api.options["mode"]
+        if mode == "search":
+            return await _search(request, api)
+        if (request.include and request.exclude) or len(request.domain_filter) > _MAX_DOMAINS:
+            advice = f"domain_filter takes at most {_MAX_DOMAINS} domains here, all allowed or all excluded."
+            raise Failure("bad_request", advice)
+        if mode == "chat":
+            try:
+                return await _chat(request, api)
+            except Failure as failure:
+                if not (api.options["direct"] and failure.advice.endswith(_RETIRED)):
+                    raise
+            api.note("Sonar chat is retired; Perplexity's Agent API answered instead.")
+            if request.language:
+                api.unlisted("language", request.language)
+        return await _agent(request, api)
+
+    def check(self, reply: Reply, api: Api) -> None:
+        kind = dig(reply.data, "error", "type")
+        if kind == "insufficient_quota":
+            raise api.failure("quota", reply)
+        if kind == "chat_completions_not_available":
+            raise api.failure("bad_request", reply, _RETIRED)
+
+
+def _is_openrouter(key: object) -> bool:
+    return string(key).lower().startswith("sk-or-")
+
+
+def _filters(request: SearchRequest) -> Json:
+    def month_first(day: date | None) -> str | None:
+        return f"{day.month}/{day.day}/{day.year}" if day else None
+
+    return {
+        "search_domain_filter": (request.include if len(request.include) <= _MAX_DOMAINS else ())
+        or tuple(f"-{domain}" for domain in request.exclude[:_MAX_DOMAINS]),
+        "search_recency_filter": request.freshness,
+        "search_after_date_filter": month_first(request.date_after),
+        "search_before_date_filter": month_first(request.date_before),
+        "search_language_filter": request.base_language and [request.base_language],
+    }
+
+
+def _budgets(request: SearchRequest) -> Json:
+    return {"max_tokens": request.max_tokens, "max_tokens_per_page": request.max_tokens_per_page}
+
+
+async def _search(request: SearchRequest, api: Api) -> Json:
+    body = {"query": request.query, "max_results": request.count, "country": request.country}
+    reply = (await api.post("/search", compact(body | _filters(request) | _budgets(request)))).json()
+    hits = objects(reply, "results")
+    return {"results": [row(h.get("title"), h.get("url"), h.get("snippet"), h.get("date")) for h in hits]}
+
+
+async def _chat(request: SearchRequest, api: Api) -> Json:
+    body = {
+        "model": api.options["model"],
+        "messages": [{"role": "user", "content": request.query}],
+        "web_search_options": {"user_location": {"country": request.country}},
+    }
+    reply = (await api.post("/chat/completions", compact(body | _filters(request)))).json()
+    marks = [
+        mark for choice in objects(reply, "choices") for mark in objects(choice, "message", "annotations")
+    ]
+    annotated = [mark.get("url_citation") or mark for mark in marks if mark.get("type") == "url_citation"]
+    titles = {string(s.get("url")): s.get("title") for s in [*annotated, *objects(reply, "search_results")]}
+    # "[2]" in the text is the second of these, so their order stays.
+    urls = reply.get("citations") or [source.get("url") for source in annotated] or list(titles)
+    cited = citations((url, titles.get(string(url))) for url in urls)
+    return answer(string(dig(reply, "choices", 0, "message", "content")), cited)
+
+
+async def _agent(request: SearchRequest, api: Api) -> Json:
+    filters = _filters(replace(request, language=None))
+    tool = {"type": "web_search", "filters": filters, "user_location": {"country": request.country}}
+    body = {"effort": "fast", "input": request.query, "tools": [compact(tool | _budgets(request))]}
+    reply = (await api.post("/v1/responses", body)).json()
+    if reply.get("status") not in (None, "completed"):
+        raise Failure(
+            "bad_reply", "Perplexity's agent did not finish. Try again.", f"Status: {reply['status']}"
+        )
+    items = objects(reply, "output")
+    parts = [part for item in items if item.get("type") == "message" for part in objects(item, "content")]
+    hits = [hit for item in items if item.get("type") == "search_results" for hit in objects(item, "results")]
+    return answer(
+        joined([part.get("text") for part in parts]), citations((h.get("url"), h.get("title")) for h in hits)
+    )
