@@ -1,0 +1,1 @@
+"""Hosted search: when a model gets it, and what it cited."""

@@ -1,0 +1,1 @@
+"""The path of a search: repair, cache, provider, filter, normalize."""

@@ -1,0 +1,108 @@
+"""`web_search`: the providers of a chain, tried in turn behind the cache."""
+
+import asyncio
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from openclaw_tools.net.loop import Pending, Ready
+from openclaw_tools.output.failure import Failure
+from openclaw_tools.output.normalizer import MAX_ROWS
+from openclaw_tools.output.shapes import ErrorOutput, SearchOutput
+from openclaw_tools.providers.api import Api
+from openclaw_tools.providers.base import Setup
+from openclaw_tools.providers.context import Context
+from openclaw_tools.providers.request import SearchRequest
+from openclaw_tools.search.arguments import SIGNATURE, read_request
+from openclaw_tools.search.choice import Chain
+from openclaw_tools.search.reading import local_filters, read_payload
+
+_COOLDOWN_S = 60
+
+
+class Searcher:
+    def __init__(self, chain: Chain, context: Context) -> None:
+        self.setups = chain.setups
+        self.obstacle = chain.obstacle
+        self._context = context
+        self._cooling_until: dict[str, float] = {}
+        self._key = " ".join([context.scope, "web_search", *(setup.identity for setup in self.setups)])
+        self._ttl = context.ttl(context.config.search.cache_ttl_minutes)
+        self._timeout = (
+            context.timeout
+            or context.config.search.timeout_seconds
+            or max((setup.provider.timeout for setup in self.setups), default=0)
+        )
+        offered = {"query"}
+        for first in self.setups[:1]:  # a filter that only a fallback has would steer calls away from it
+            offered |= {*first.filters, *["count"] * (first.kind == "results")}
+        self.signature = SIGNATURE.only(offered)
+
+    def start(self, arguments: Mapping[str, Any]) -> Pending[SearchOutput]:
+        if self.obstacle:
+            return Ready(ErrorOutput(provider="web_search", reason="no_provider", advice=self.obstacle))
+        context = self._context
+        try:
+            request = read_request(arguments, context.max_results, context.allowed_domains)
+        except Failure as failure:
+            return Ready(failure.to_output(self.setups[0].provider.id))
+        key = f"{self._key} {list(vars(request).values())}"
+        return context.runtime.cache.obtain(
+            key, partial(self._search, request), ttl=self._ttl, timeout=self._timeout
+        )
+
+    async def _search(self, request: SearchRequest, deadline: float) -> SearchOutput:
+        runtime = self._context.runtime
+        objections = [_objection(setup, request) for setup in self.setups]
+        able = [setup for setup, objection in zip(self.setups, objections, strict=True) if not objection]
+        if not able:
+            return ErrorOutput(
+                provider=self.setups[0].provider.id, reason="bad_request", advice=objections[0]
+            )
+        able.sort(key=lambda setup: self._cooling_until.get(setup.provider.id, 0) > time.monotonic())
+
+        errors: list[ErrorOutput] = []
+        for setup in able:
+            if errors:
+                runtime.events.emit("fallback", setup.provider.id, _summary(errors[-1]))
+            now = asyncio.get_running_loop().time()
+            own_deadline = deadline if setup is able[-1] else (now + deadline) / 2
+            output = await runtime.consult(setup, partial(_ask, request), own_deadline)
+            if output.kind != "error":
+                self._cooling_until.pop(setup.provider.id, None)
+                return output if setup is self.setups[0] else self._explain(output, errors, objections[0])
+            if output.reason != "bad_request":
+                self._cooling_until[setup.provider.id] = time.monotonic() + _COOLDOWN_S
+            errors.append(output)
+        first, *others = errors
+        return replace(first, notes=(*first.notes, *(f"{_summary(error)} too." for error in others)))
+
+    def _explain(self, output: SearchOutput, errors: list[ErrorOutput], objection: str) -> SearchOutput:
+        preferred = self.setups[0].provider.id
+        why = (
+            ", ".join(map(_summary, errors))
+            or f"{preferred} {'cannot run this search' if objection else 'failed recently'}"
+        )
+        return replace(output, notes=(f"{why}; {output.provider} answered instead.", *output.notes))
+
+
+async def _ask(request: SearchRequest, api: Api) -> SearchOutput:
+    # Rows that a local filter drops would leave the caller short.
+    asked = replace(request, count=MAX_ROWS) if local_filters(request, api) else request
+    return read_payload(await api.setup.provider.search(asked, api), request, api)
+
+
+def _objection(setup: Setup, request: SearchRequest) -> str:
+    provider = setup.provider
+    if absent := [name for name in request.filters if name not in setup.filters]:
+        offered = f"It offers: {', '.join(setup.filters)}." if setup.filters else "It offers no filters."
+        return f"{provider.id} does not support {', '.join(absent)}. Search again without. {offered}"
+    if provider.max_query and len(request.query) > provider.max_query:
+        return f"{provider.id} takes a query of at most {provider.max_query} characters. Shorten it."
+    return ""
+
+
+def _summary(error: ErrorOutput) -> str:
+    return f"{error.provider} failed ({error.reason})"

@@ -1,0 +1,117 @@
+"""`tavily_search` and `tavily_extract`: Tavily with its own arguments."""
+
+from dataclasses import replace
+from typing import Any
+
+from openclaw_tools.fetch.policy import check_delegable, fetch_restriction, read_url
+from openclaw_tools.output.failure import Failure
+from openclaw_tools.output.fields import web_url
+from openclaw_tools.output.normalizer import prose
+from openclaw_tools.output.shapes import Output
+from openclaw_tools.parameters import Signature, choice, flag, integer, strings, text
+from openclaw_tools.providers import Api, SearchRequest
+from openclaw_tools.providers.payloads import Json, compact, joined, objects, row, string
+from openclaw_tools.providers.request import FRESHNESS_DAYS
+from openclaw_tools.providers.tavily import tavily_row
+from openclaw_tools.search.arguments import FRESHNESS_ALIASES, QUERY
+from openclaw_tools.search.domains import narrow, read_domain
+from openclaw_tools.search.reading import read_payload, scrub
+from openclaw_tools.search.vendor import VendorOperation
+
+_MAX_ROWS = 20
+_MAX_IMAGES = 20
+_MAX_ANSWER = 4000
+
+
+class TavilySearch(VendorOperation):
+    name = "tavily_search"
+    provider_id = "tavily"
+    signature = Signature(
+        QUERY,
+        choice("search_depth", "", "basic", "advanced", "fast", "ultra-fast"),
+        choice("topic", "", "general", "news", "finance"),
+        integer("max_results", f"1-{_MAX_ROWS}", 1, _MAX_ROWS),
+        flag("include_answer", "Add a short answer"),
+        choice("time_range", "", *FRESHNESS_DAYS, aliases=FRESHNESS_ALIASES),
+        strings("include_domains", "", read_domain, most=300),
+        strings("exclude_domains", "", read_domain, most=150),
+    )
+
+    def prepare(self, arguments: Json) -> Json:
+        include, exclude = narrow(
+            arguments.get("include_domains", ()),
+            arguments.get("exclude_domains", ()),
+            self.context.allowed_domains,
+        )
+        body = {"max_results": self.context.max_results, **arguments}
+        body |= {"include_domains": include, "exclude_domains": exclude}
+        return {name: value for name, value in body.items() if value}
+
+    async def run(self, arguments: Json, api: Api) -> Output:
+        reply = (await api.post("/search", arguments)).json()
+        hits = objects(reply, "results")
+        request = SearchRequest(
+            arguments["query"],
+            arguments["max_results"],
+            include=arguments.get("include_domains", ()),
+            exclude=arguments.get("exclude_domains", ()),
+        )
+        summary = prose(scrub(string(reply.get("answer")), api))[:_MAX_ANSWER]
+        output = read_payload(
+            {"results": [tavily_row(hit) for hit in hits]}, request, api, answer=summary or None
+        )
+        assert output.kind == "results"
+        scores = {
+            web_url(hit.get("url")): hit["score"] for hit in hits if type(hit.get("score")) in (int, float)
+        }
+        return replace(
+            output, results=tuple(replace(hit, score=scores.get(hit.url)) for hit in output.results)
+        )
+
+
+class TavilyExtract(VendorOperation):
+    name = "tavily_extract"
+    provider_id = "tavily"
+    signature = Signature(
+        strings(
+            "urls", f"1-{_MAX_ROWS} pages", read_url, most=_MAX_ROWS, required=True, split=r"\s+|,(?=\s*http)"
+        ),
+        text("query", "Return only the chunks that match this"),
+        choice("extract_depth", "", "basic", "advanced"),
+        integer("chunks_per_source", "1-5; needs query", 1, 5),
+        flag("include_images", ""),
+    )
+
+    @property
+    def default_timeout(self) -> float:
+        return 60
+
+    def restriction(self) -> str | None:
+        return fetch_restriction(self.context)
+
+    def prepare(self, arguments: Json) -> Json:
+        if "chunks_per_source" in arguments and "query" not in arguments:
+            raise Failure("bad_request", "chunks_per_source needs query. Add one, or leave it out.")
+        for url in arguments["urls"]:
+            check_delegable(url, self.context)
+        return {name: value for name, value in arguments.items() if value}
+
+    async def run(self, arguments: Json, api: Api) -> Output:
+        reply = (await api.post("/extract", compact(arguments))).json()
+        pages, failed = objects(reply, "results"), objects(reply, "failed_results")
+        if not pages:
+            reasons = "; ".join(f"{miss.get('url')}: {miss.get('error')}" for miss in failed)
+            raise Failure("bad_reply", "No page could be read. Check the URLs, or use web_fetch.", reasons)
+        missed = {web_url(miss.get("url")) for miss in failed}
+        if unread := [url for url in arguments["urls"] if url in missed]:
+            api.note(f"These pages could not be read: {' '.join(map(str, map(web_url, unread)))}")
+        request = SearchRequest(arguments.get("query", ""), _MAX_ROWS, include=self.context.allowed_domains)
+        return read_payload({"results": [_page_row(page) for page in pages]}, request, api)
+
+
+def _page_row(page: dict[str, Any]) -> Json:
+    listed = page["images"][:_MAX_IMAGES] if isinstance(page.get("images"), list) else []
+    images = joined([web_url(image) for image in listed])
+    return row(
+        page.get("title"), page.get("url"), joined([page.get("raw_content"), images and f"Images:\n{images}"])
+    )
