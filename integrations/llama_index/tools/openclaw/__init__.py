@@ -1,0 +1,14 @@
+"""OpenClaw's web tools for LlamaIndex."""
+
+from importlib.util import find_spec
+
+if find_spec("llama_index.core") is None:
+    raise ModuleNotFoundError(
+        'llama_index.tools.openclaw needs the extra: pip install "openclaw-tools[llamaindex]"'
+    )
+
+from llama_index.tools.openclaw.reader import WebReader
+from llama_index.tools.openclaw.retriever import WebSearchRetriever
+from llama_index.tools.openclaw.spec import WebToolSpec
+
+__all__ = ["WebReader", "WebSearchRetriever", "WebToolSpec"]

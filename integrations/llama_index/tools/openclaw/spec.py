@@ -1,0 +1,60 @@
+"""The tools as one tool spec."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from llama_index.core.tools import FunctionTool, ToolMetadata
+from llama_index.core.tools.tool_spec.base import BaseToolSpec
+
+from llama_index.tools.openclaw.tools import WebFunctionTool
+from openclaw_tools.client import WebClient
+from openclaw_tools.config.credentials import ApiKey
+from openclaw_tools.config.errors import ConfigError, suggest
+from openclaw_tools.search.choice import ProviderChoice
+from openclaw_tools.tools.sharing import client_for
+from openclaw_tools.tools.tool import OutputFormat, Tool
+from openclaw_tools.tools.toolset import toolset
+
+
+class WebToolSpec(BaseToolSpec):
+    """Search and fetch, or the tools that `include` names. `model` decides on `x_search`.
+
+    `name` renames the search tool, or is a mapping from tools to their new names.
+    """
+
+    def __init__(
+        self,
+        *,
+        client: WebClient | None = None,
+        provider: ProviderChoice = None,
+        api_key: ApiKey | None = None,
+        model: str | None = None,
+        include: Sequence[str] | None = None,
+        name: str | Mapping[str, str] | None = None,
+        output: OutputFormat = "text",
+        strict: bool = False,
+    ) -> None:
+        self.client = client_for(client, provider, api_key)
+        tools = toolset(self.client, include=include, model_provider=model, output=output, strict=strict)
+        self._tools = {tool.kind: tool for tool in tools}
+        if isinstance(name, str):
+            name = {tools[0].kind if len(tools) == 1 else "web_search": name}
+        for kind, new_name in (name or {}).items():
+            self._tools[kind] = replace(self._tool(kind), name=new_name)
+        self.spec_functions = list(self._tools)
+
+    def to_tool_list(
+        self,
+        spec_functions: list[Any] | None = None,
+        func_to_metadata_mapping: dict[str, ToolMetadata] | None = None,
+    ) -> list[FunctionTool]:
+        metadata = func_to_metadata_mapping or {}
+        return [
+            WebFunctionTool(self._tool(kind), metadata.get(kind)) for kind in spec_functions or self._tools
+        ]
+
+    def _tool(self, kind: str) -> Tool:
+        if kind not in self._tools:
+            raise ConfigError(f"This spec has no tool {kind!r}. {suggest(kind, self._tools)}")
+        return self._tools[kind]

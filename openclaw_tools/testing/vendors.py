@@ -1,0 +1,166 @@
+"""Each vendor's side of its protocol: given a request and the pages to report, the reply."""
+
+import html
+import json
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from openclaw_tools.providers.payloads import Json, dig
+from openclaw_tools.testing.library import Page
+
+_QUERY_PATHS = (
+    ("q",),
+    ("query",),
+    ("text_query",),
+    ("objective",),
+    ("params", "arguments", "objective"),
+    ("contents", 0, "parts", 0, "text"),
+    ("messages", 0, "content"),
+    ("input", 0, "content"),
+    ("input",),
+)
+_COUNT_KEYS = ("count", "max_results", "maximum_number_of_urls", "limit", "numResults")
+
+
+def fields_of(request: httpx.Request) -> Json:
+    return json.loads(request.content) if request.content else dict(request.url.params)
+
+
+def question(request: httpx.Request) -> tuple[str, int]:
+    """The query, and how many results were asked for."""
+    fields = fields_of(request)
+    query = next((value for path in _QUERY_PATHS if isinstance(value := dig(fields, *path), str)), "")
+    limits = {**fields, **fields.get("advanced_settings", {})}
+    return query, int(next(filter(None, map(limits.get, _COUNT_KEYS)), 10))
+
+
+def vendor_reply(request: httpx.Request, pages: Sequence[Page]) -> httpx.Response:
+    """Vendors are told apart by path, so that a moved base URL changes nothing."""
+    if request.url.path.endswith("/html/"):
+        return httpx.Response(200, html=_duckduckgo(pages))
+    if request.url.path.endswith("/mcp"):
+        return _mcp(fields_of(request), pages)
+    body = _json_reply(request, pages)
+    return (
+        httpx.Response(200, json=body)
+        if body
+        else httpx.Response(404, text="The sandbox has no such address.")
+    )
+
+
+def _json_reply(request: httpx.Request, pages: Sequence[Page]) -> Json | None:
+    def rows(snippet: str, date: str | None = None, url: str = "url") -> list[Json]:
+        return [
+            {"title": p.title, url: p.url, snippet: p.snippet} | ({date: p.published} if date else {})
+            for p in pages
+        ]
+
+    fields, path = fields_of(request), request.url.path
+    match path.replace(":", "/").split("/"):
+        case [*_, "web", "search"]:
+            return {"type": "search", "web": {"results": rows("description", "page_age")}}
+        case [*_, "llm", "context"]:
+            generic = [{"title": p.title, "url": p.url, "snippets": [p.snippet]} for p in pages]
+            return {
+                "grounding": {"generic": generic},
+                "sources": {p.url: {"age": ["", p.published]} for p in pages},
+            }
+        case [*_, "coding_plan", "search"]:
+            return {"organic": rows("snippet", "date", url="link"), "base_resp": {"status_code": 0}}
+        case [*_, "tools", "search" | "search_pro"]:
+            return {"search_results": rows("snippet", "date")}
+        case [*_, "v2", "search"]:
+            return {"success": True, "data": {"web": rows("description")}}
+        case [*_, "v1", "search"]:
+            return _parallel(pages)
+        case [*_, "web_search"]:
+            return {"results": rows("content")}
+        case [*_, "search"] if request.method == "GET":
+            return {"results": rows("content", "publishedDate"), "unresponsive_engines": []}
+        case [*_, "search"] if "numResults" in fields:
+            return {"results": [row | {"highlights": [row["text"]]} for row in rows("text", "publishedDate")]}
+        case [*_, "search"]:  # Tavily's and Perplexity's requests look the same, so one reply serves both
+            both = zip(rows("content", "published_date"), rows("snippet", "date"), strict=True)
+            hits = [
+                tavily | perplexity | {"score": 1 / rank} for rank, (tavily, perplexity) in enumerate(both, 1)
+            ]
+            return {
+                "id": "sandbox",
+                "results": hits,
+                "answer": _answer(pages) if fields.get("include_answer") else None,
+            }
+        case [*_, "generateContent"]:
+            chunks = [{"web": {"uri": p.url, "title": p.title}} for p in pages]
+            return {
+                "candidates": [
+                    {
+                        "content": {"parts": [{"text": _answer(pages)}]},
+                        "groundingMetadata": {"groundingChunks": chunks},
+                    }
+                ]
+            }
+        case [*_, "responses"]:
+            return _responses(
+                pages, [{"type": "search_results", "results": rows("snippet")}] * ("effort" in fields)
+            )
+        case [*_, "chat", "completions"]:
+            return _chat(fields, pages, rows("snippet"))
+    return None
+
+
+def _answer(pages: Sequence[Page]) -> str:
+    return " ".join(f"{page.snippet} [{rank}]" for rank, page in enumerate(pages[:3], 1))
+
+
+def _parallel(pages: Sequence[Page]) -> Json:
+    rows = [
+        {"url": p.url, "title": p.title, "publish_date": p.published, "excerpts": [p.snippet]} for p in pages
+    ]
+    return {"search_id": "sandbox", "session_id": "sandbox", "results": rows}
+
+
+def _responses(pages: Sequence[Page], sources: list[Json]) -> Json:
+    marks = [] if sources else [{"type": "url_citation", "url": page.url} for page in pages]
+    message = {
+        "type": "message",
+        "content": [{"type": "output_text", "text": _answer(pages), "annotations": marks}],
+    }
+    return {"status": "completed", "output": [*sources, message]}
+
+
+def _chat(fields: Json, pages: Sequence[Page], rows: list[Json]) -> Json:
+    if "tools" in fields and len(fields["messages"]) == 1:  # Kimi's first round
+        call = {
+            "id": "call-1",
+            "type": "builtin_function",
+            "function": {"name": "$web_search", "arguments": "{}"},
+        }
+        return {
+            "choices": [{"finish_reason": "tool_calls", "message": {"content": "", "tool_calls": [call]}}]
+        }
+    choice = {"finish_reason": "stop", "message": {"role": "assistant", "content": _answer(pages)}}
+    return {"choices": [choice], "citations": [page.url for page in pages], "search_results": rows}
+
+
+def _mcp(message: Json, pages: Sequence[Page]) -> httpx.Response:
+    if "id" not in message:
+        return httpx.Response(202)
+    opening = message["method"] == "initialize"
+    result: Any = {"protocolVersion": "2025-06-18"} if opening else {"structuredContent": _parallel(pages)}
+    data = json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result})
+    headers = {"content-type": "text/event-stream", "mcp-session-id": "sandbox"}
+    return httpx.Response(200, text=f"event: message\ndata: {data}\n\n", headers=headers)
+
+
+def _duckduckgo(pages: Sequence[Page]) -> str:
+    blocks = [
+        '<div class="result web-result">'
+        f'<a class="result__a" href="//duckduckgo.com/l/?uddg={quote(p.url, safe="")}">'
+        f"{html.escape(p.title)}</a><span>{html.escape(p.published)}</span>"
+        f'<a class="result__snippet">{html.escape(p.snippet)}</a></div>'
+        for p in pages
+    ]
+    return f'<div id="links">{"".join(blocks) or "<div class=no-results></div>"}</div>'

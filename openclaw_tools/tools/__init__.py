@@ -1,0 +1,1 @@
+"""Tools and retrieval in no framework's terms. The integrations translate these."""

@@ -1,0 +1,13 @@
+import os
+import shutil
+
+import pytest
+
+
+def unavailable(reason):
+    """Skip on a developer's machine; fail in CI, which must have everything."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def program(name):
+    return shutil.which(name) or unavailable(f"{name} is not installed")
