@@ -1,12 +1,15 @@
 import os
 import re
+import socket
 from pathlib import Path
 
 import pytest
 
+from benchmarks import server
 from openclaw_tools.tools import sharing
 from tests.support.needs import unavailable
 from tests.support.servers import Site
+from tests.support.vendors import KEY
 
 SETTING = re.compile(
     r"(?i).*_(api_key|plan_key|oauth_token|base_url|api_base|api_host|proxy)"
@@ -33,3 +36,57 @@ def corpus():
 def site():
     with Site() as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def _tls_server(tmp_path_factory):
+    with server.started(tmp_path_factory.mktemp("server")) as remote:
+        yield remote
+
+
+@pytest.fixture
+def tavily(_tls_server, monkeypatch):
+    """The benchmark's HTTPS server, as the Tavily that the environment names."""
+    monkeypatch.setenv("SSL_CERT_FILE", _tls_server.bundle)
+    monkeypatch.setenv("TAVILY_BASE_URL", _tls_server.url)
+    monkeypatch.setenv("TAVILY_API_KEY", KEY)
+    _tls_server.reset()
+    return _tls_server
+
+
+@pytest.fixture
+def dns(monkeypatch):
+    """A resolver that knows only the names that the test gives it. `dns.asked` lists the lookups."""
+
+    class Names(dict):
+        asked = []
+
+    names, real = Names(), socket.getaddrinfo
+
+    def resolve(host, port, *args, **kwargs):
+        if host == "127.0.0.1":
+            return real(host, port, *args, **kwargs)
+        names.asked.append(host)
+        if host not in names:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        addresses = names[host]() if callable(names[host]) else names[host]
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (address, port)) for address in addresses]
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    return names
+
+
+@pytest.fixture
+def dialled(monkeypatch, site):
+    """A dialer that notes each address and connects to `site` instead."""
+    addresses = []
+
+    async def connect(addr_infos, **options):
+        addresses.extend(info[4][0] for info in addr_infos)
+        sock = socket.socket()
+        sock.connect(("127.0.0.1", site.port))
+        sock.setblocking(False)
+        return sock
+
+    monkeypatch.setattr("aiohappyeyeballs.start_connection", connect)
+    return addresses

@@ -1,9 +1,11 @@
 """One guarded GET, with the configured headers."""
 
+import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 
 from openclaw_tools.config.settings import FetchSettings
-from openclaw_tools.fetch.content import refuse_binary
+from openclaw_tools.fetch.content import read_content, refuse_binary
 from openclaw_tools.fetch.policy import fetch_policy
 from openclaw_tools.net.events import logger
 from openclaw_tools.net.headers import is_sendable
@@ -12,7 +14,7 @@ from openclaw_tools.net.messages import Reply, Request, media_type
 from openclaw_tools.net.retry import retry_after, with_retries
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.providers.context import Context
-from openclaw_tools.providers.errors import message_of, reason_for_status
+from openclaw_tools.providers.errors import reason_for_status
 
 _PAGE_BYTES = 3_000_000
 _PDF_BYTES = 10_000_000
@@ -56,7 +58,7 @@ class Downloader:
             events.emit("request", "web_fetch", f"GET {origin_of(url).host}")  # a path can hold a secret
             reply = await self._runtime.network.send(request, self._rules)
             if not reply.ok:
-                raise _refusal(reply)
+                raise await asyncio.to_thread(_refusal, reply)
             return reply
 
         def on_retry(failure: Failure, wait: float) -> None:
@@ -85,10 +87,13 @@ class Downloader:
 
 def _refusal(reply: Reply) -> Failure:
     reason = "auth" if reply.status == 402 else reason_for_status(reply.status)
+    detail = ""
+    with suppress(Failure):  # the status says enough about a body that is not text
+        detail = read_content(reply, "text", read_html=True).text
     return Failure(
         reason,
         f"HTTP {reply.status}. {_ADVICE.get(reason, 'Check the address, or try another source.')}",
-        message_of(reply),
+        detail,
         attempts=3 if reply.status in _TRANSIENT else 1,
         retry_after=retry_after(reply.headers),
         status=reply.status,

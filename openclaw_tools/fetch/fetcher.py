@@ -18,6 +18,7 @@ from openclaw_tools.fetch.download import Downloader
 from openclaw_tools.fetch.pages import whole_page
 from openclaw_tools.fetch.paging import MIN_CHARS, matching, window
 from openclaw_tools.fetch.policy import fetch_restriction, read_url
+from openclaw_tools.net.body import BROKE_OFF
 from openclaw_tools.net.headers import take_basic_auth
 from openclaw_tools.net.loop import Pending, Ready, settled
 from openclaw_tools.net.messages import Reply, media_type
@@ -143,7 +144,7 @@ class Fetcher:
 
     def _read(self, reply: Reply, url: str, mode: Mode, started: float, secrets: list[str]) -> FetchResult:
         content = read_content(reply, mode, read_html=self._settings.readability)
-        return whole_page(
+        page = whole_page(
             content._replace(truncated=content.truncated or bool(reply.cut)),
             url=url,
             final_url=reply.url,
@@ -154,3 +155,4 @@ class Fetcher:
             secrets=secrets,
             warning=reply.cut and f"{reply.cut} Only its first part was read.",
         )
+        return replace(page, interrupted=reply.cut == BROKE_OFF)

@@ -6,6 +6,7 @@ from openclaw_tools.net.messages import Stream
 from openclaw_tools.output.failure import Failure
 
 ACCEPT_ENCODING = "gzip"
+BROKE_OFF = "The reply broke off."
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
@@ -30,7 +31,5 @@ async def read_body(stream: Stream, limit: int, *, partial: bool) -> tuple[bytes
     except Failure as failure:
         if not (partial and body):
             raise
-        return bytes(
-            body[:limit]
-        ), failure.advice if failure.reason == "bad_reply" else "The reply broke off."
+        return bytes(body[:limit]), failure.advice if failure.reason == "bad_reply" else BROKE_OFF
     return bytes(body), None

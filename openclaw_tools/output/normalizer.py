@@ -99,7 +99,7 @@ def prose(text: str) -> str:
     return sanitize(unwrap(text).strip(WHITE_SPACE))
 
 
-def fair_share(lengths: Iterable[int], budget: int) -> int:
+def _fair_share(lengths: Iterable[int], budget: int) -> int:
     """The longest that any one text may be: short ones stay whole, long ones split the rest evenly."""
     ascending = sorted(lengths)
     for index, length in enumerate(ascending):
@@ -126,15 +126,17 @@ class _Budget:
         return admitted
 
     def share(self, texts: Sequence[str | None]) -> list[str | None]:
-        # Text far past the budget is not worth sanitizing.
-        self.truncated |= any(text and len(text) > 4 * BUDGET for text in texts)
-        clean = [text and prose(text[: 4 * BUDGET]) for text in texts]
-        lengths = [len(text) for text in clean if text]
+        # Cut before sanitizing, so that no work goes into what is dropped, and after, since text can grow.
+        bare = self._fit([text and unwrap(text).strip(WHITE_SPACE) for text in texts])
+        return self._fit([text and sanitize(text) for text in bare])
+
+    def _fit(self, texts: list[str | None]) -> list[str | None]:
+        lengths = [len(text) for text in texts if text]
         if sum(lengths) <= self.left:
-            return clean
+            return texts
         self.truncated = True
-        longest = fair_share(lengths, self.left)
-        return [text and text[:longest].rstrip(WHITE_SPACE) for text in clean]
+        longest = _fair_share(lengths, self.left)
+        return [text and text[:longest].rstrip(WHITE_SPACE) for text in texts]
 
 
 def _string(value: object) -> str | None:

@@ -25,9 +25,9 @@ _SECRET_SHAPES = re.compile(
 
 def redact(text: str, secrets: Iterable[str] = ()) -> str:
     """Mask the given secrets, also encoded or cut short, and whatever else looks like a key."""
-    for secret in secrets:
-        for form in {secret, quote(secret), quote(secret, safe=""), quote_plus(secret), html.escape(secret)}:
-            text = _mask(text, form)
+    forms = {form for secret in secrets if secret for form in _encodings(secret)}
+    if forms:
+        text = re.sub("|".join(map(_pattern, sorted(forms, key=len, reverse=True))), MASK, text)
     return _SECRET_SHAPES.sub(lambda m: (m["label"] or m["scheme"] or "") + MASK, text)
 
 
@@ -39,8 +39,11 @@ def mask_whole(text: str, secrets: Iterable[str]) -> str:
     return text
 
 
-def _mask(text: str, secret: str) -> str:
+def _encodings(secret: str) -> tuple[str, ...]:
+    return secret, quote(secret), quote(secret, safe=""), quote_plus(secret), html.escape(secret)
+
+
+def _pattern(secret: str) -> str:
     if len(secret) < _MIN_FRAGMENT:
-        return re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", MASK, text) if secret else text
-    text = text.replace(secret, MASK)
-    return re.sub(re.escape(secret[:_MIN_FRAGMENT]) + r"[\w.~+/=%-]*", MASK, text)
+        return rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])"
+    return rf"{re.escape(secret[:_MIN_FRAGMENT])}[{re.escape(secret)}]*"

@@ -129,6 +129,8 @@ class FetchResult(Success):
     raw_length: int
     next_offset: int | None = None
     warning: str | None = None
+    interrupted: bool = False
+    """The connection broke during the download, so another fetch may get more."""
 
 
 @dataclass(frozen=True, kw_only=True)

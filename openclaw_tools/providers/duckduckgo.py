@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from openclaw_tools.config.settings import BROWSER_USER_AGENT
+from openclaw_tools.output.fields import web_url
 from openclaw_tools.providers import Api, Failure, Option, Provider, Reply, SearchRequest, local, native
 from openclaw_tools.providers.payloads import Json, iso_date, row
 
@@ -100,7 +101,7 @@ def _row(block: Element) -> Json | None:
         return None
     href = str(link.attrs.get("href") or "")
     url = unquote(redirect[1]) if (redirect := _REDIRECT.match(href)) else href
-    if url.startswith("https://duckduckgo.com/y.js"):  # an ad
+    if not web_url(url) or url.startswith("https://duckduckgo.com/y.js"):  # the latter is an ad
         return None
     published = next(filter(None, (iso_date(span.text) for span in block.select("span:not([class])"))), None)
     return row(_text(link), url, _text(snippet), published)

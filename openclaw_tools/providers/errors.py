@@ -18,7 +18,7 @@ _BY_STATUS: dict[int, Reason] = {
     429: "rate_limit",
 }
 _MESSAGE_KEYS = ("error", "detail", "message", "msg", "base_resp", "status_msg")
-_MARKUP = re.compile(r"(?is)<(script|style)\b.*?</\1>|<[^<>]*>")
+_MARKUP = re.compile(r"(?is)<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>")
 
 
 def reason_for_status(status: int) -> Reason:

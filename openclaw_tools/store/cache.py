@@ -59,6 +59,6 @@ class Cache:
             if hit:
                 return self._announce(hit)
             output = await produce(deadline)
-            if output.kind != "error":
+            if output.kind != "error" and not (output.kind == "page" and output.interrupted):
                 await self._store.put(key, output, ttl)
             return output

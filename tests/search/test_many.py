@@ -1,0 +1,72 @@
+import asyncio
+import json
+
+import httpx
+import pytest
+
+from openclaw_tools import ConfigError, WebClient
+from tests.support.vendors import KEY, Vendor, status
+
+
+def test_outputs_keep_input_order_with_bounded_concurrency_and_failures():
+    running, peaks = set(), []
+
+    async def vendor(request):
+        query = json.loads(request.content)["query"]
+        running.add(query)
+        peaks.append(len(running))
+        await asyncio.sleep(0.03 / (1 + int(query)))
+        running.remove(query)
+        return status(400) if query == "7" else httpx.Response(200, json={"results": []})
+
+    client = WebClient("tavily", api_key=KEY, transport=httpx.MockTransport(vendor))
+    outputs = client.search_many((str(n) for n in range(20)), concurrency=3)
+    assert [getattr(output, "query", None) for output in outputs] == [
+        None if n == 7 else str(n) for n in range(20)
+    ]
+    assert max(peaks) == 3
+
+
+async def test_repeats_are_paid_once_and_the_bar_counts_them(capsys):
+    vendor = Vendor()
+    outputs = await vendor.client("tavily").asearch_many(["a", "", "a", "b"], progress=True, count=2)
+    assert [len(output.sources) for output in outputs] == [2, 0, 2, 2]
+    assert len(vendor.requests) == 2
+    assert "4/4" in capsys.readouterr().err
+
+
+def test_misuse_is_named():
+    client = Vendor().client("tavily")
+    assert client.search_many([]) == []
+    with pytest.raises(TypeError, match="list of queries"):
+        client.search_many("one query")
+    with pytest.raises(ConfigError, match="concurrency"):
+        client.search_many(["q"], concurrency=0)
+
+
+@pytest.fixture
+def comparison(monkeypatch):
+    def rows(*urls):
+        return [{"title": url, "url": url, "content": "from tavily"} for url in urls]
+
+    def vendors(request):
+        if "brave" in request.url.host:
+            return {"web": {"results": rows("https://a.com/", "https://www.b.com/x/?utm_source=brave")}}
+        return {"results": rows("https://c.com/", "http://b.com/x#top", "https://b.com/x")}
+
+    for variable in ("BRAVE_API_KEY", "TAVILY_API_KEY"):
+        monkeypatch.setenv(variable, KEY)
+    return Vendor(vendors).client(None).compare("<b>q</b>", ["brave", "tavily", "exa"])
+
+
+def test_compare_gives_a_record_for_each_provider(comparison):
+    brave, tavily, exa = comparison.to_records()
+    assert (brave["count"], brave["overlap"], brave["error"], tavily["count"]) == (2, 0.5, None, 3)
+    assert (exa["provider"], "EXA_API_KEY" in exa["error"]) == ("exa", True)
+    assert "&lt;b&gt;q" in comparison._repr_html_()
+
+
+def test_merged_ranks_the_page_that_both_found_first(comparison):
+    merged = comparison.merged()
+    assert [row.site_name for row in merged.results] == ["www.b.com", "a.com", "c.com"]
+    assert (merged.results[0].snippet, merged.notes) == ("from tavily", ("exa failed (no_provider).",))

@@ -1,0 +1,214 @@
+import asyncio
+import json
+import sqlite3
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+import redis
+
+from openclaw_tools import WebClient, normalize
+from openclaw_tools.store import entries
+from openclaw_tools.store.memory import MemoryStore
+from openclaw_tools.testing import Sandbox
+from tests.support.needs import program
+from tests.support.servers import free_port, running
+from tests.support.vendors import KEY, Vendor
+
+WORKER = """
+import json, sys
+from openclaw_tools import WebClient
+keywords, queries = json.loads(sys.argv[1])
+web = WebClient("searxng", **keywords)
+sys.exit(any(output.kind != "results" for output in web.search_many(queries)))
+"""
+QUERIES = [f"query {n}" for n in range(50)]
+RESULTS = {"results": [{"title": "T", "url": "https://example.com/"}]}
+
+
+def worker(site, cache, queries, **keywords):
+    arguments = json.dumps([{"base_url": site.url, "cache": str(cache), **keywords}, queries])
+    return subprocess.Popen([sys.executable, "-c", WORKER, arguments])
+
+
+def wait_for(condition):
+    for _ in range(600):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("the condition was never met")
+
+
+@pytest.fixture
+def redis_server():
+    port = free_port()
+    with running(
+        [program("redis-server"), "--port", str(port), "--bind", "127.0.0.1", "--save", ""], port
+    ) as process:
+        process.url = f"redis://127.0.0.1:{port}/0"
+        yield process
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def cache(request, tmp_path):
+    return (
+        tmp_path / "new/cache.db"
+        if request.param == "sqlite"
+        else request.getfixturevalue("redis_server").url
+    )
+
+
+def stored(cache, replacement=None):
+    """Every entry's bytes, overwritten first if there is a replacement."""
+    if isinstance(cache, str):
+        with redis.Redis.from_url(cache) as server:
+            names = server.keys("*:entry:*")
+            if replacement:
+                server.mset(dict.fromkeys(names, replacement))
+            return server.mget(names)
+    with closing(sqlite3.connect(cache)) as database, database:
+        database.execute("UPDATE openclaw_tools_cache SET entry = coalesce(?, entry)", [replacement])
+        return [entry for (entry,) in database.execute("SELECT entry FROM openclaw_tools_cache")]
+
+
+async def test_memory_is_bounded_in_bytes_and_keeps_what_is_used():
+    store, output = (
+        MemoryStore(max_bytes=100_000),
+        normalize({"content": "x" * 15_000}, provider="p", query="q"),
+    )
+    for n in range(50):
+        await store.put(str(n), output, ttl=60)
+        assert store.peek("0")
+    assert 3 < sum(store.peek(str(n)) is not None for n in range(50)) < 7
+
+
+def test_every_kind_of_output_survives_a_new_client(cache):
+    def calls(client):
+        return [
+            client.search("class"),
+            client.x_search("class"),
+            client.fetch("https://sandbox.example/python/with"),
+        ]
+
+    sandbox = Sandbox()
+    first, second = (
+        calls(WebClient("tavily", api_key=KEY, cache=cache, transport=sandbox)) for _ in range(2)
+    )
+    assert [vars(output) | {"cached": True} for output in first] == [vars(output) for output in second]
+    assert len(sandbox.requests) == 3
+    assert [json.loads(entry)["version"] for entry in stored(cache)] == [1, 1, 1]
+    assert KEY not in str(stored(cache))
+
+
+def test_a_sandbox_result_never_passes_for_another_transports(cache):
+    WebClient("tavily", cache=cache, transport=Sandbox()).search("q")
+    assert not Vendor().client("tavily", cache=cache).search("q").cached
+
+
+def test_a_shorter_ttl_does_not_take_an_older_entry(cache):
+    Vendor().client("tavily", cache=cache).search("q")
+    time.sleep(0.1)
+    assert not Vendor().client("tavily", cache=cache, cache_ttl=0.05).search("q").cached
+
+
+@pytest.mark.parametrize(
+    ("entry", "warns"), [(b'{"version": 99}', False), (b"\x80\x04junk", True), (b"[]", True)]
+)
+def test_an_unknown_or_damaged_entry_is_a_miss_and_is_replaced(cache, caplog, entry, warns):
+    client = Vendor().client("tavily", cache=cache)
+    client.search("q")
+    stored(cache, entry)
+    assert [client.search("q").cached for _ in range(2)] == [False, True]
+    assert ("damaged" in caplog.text) == warns
+
+
+def test_version_1_entries_stay_readable():
+    row = {
+        "title": "T",
+        "url": "https://example.com/",
+        "snippet": None,
+        "published": None,
+        "site_name": None,
+        "score": None,
+    }
+    output = {
+        "provider": "brave",
+        "notes": ["N"],
+        "took_ms": 4,
+        "cached": False,
+        "truncated": False,
+        "query": "q",
+        "results": [row],
+        "answer": None,
+    }
+    entry = {"version": 1, "stored_at": time.time(), "kind": "results", "output": output}
+    decoded = entries.decode(json.dumps(entry), ttl=60)
+    assert (decoded.results[0].title, decoded.notes) == ("T", ("N",))
+    assert json.loads(entries.encode(decoded))["output"] == output | {"cached": True}
+
+
+@pytest.mark.parametrize("trouble", ["corrupt", "locked", "folder", "redis is down"])
+def test_a_store_in_trouble_costs_one_warning(tmp_path, caplog, trouble):
+    cache = tmp_path / "cache.db"
+    with closing(sqlite3.connect(cache, isolation_level=None)) as holder:
+        if trouble == "corrupt":
+            cache.write_text("someone's notes " * 99)
+        elif trouble == "locked":
+            holder.execute("BEGIN EXCLUSIVE")
+        else:
+            cache = tmp_path if trouble == "folder" else f"redis://:hunter2@127.0.0.1:{free_port()}"
+        client = Vendor().client("tavily", cache=cache, rate_limit=100)
+        assert [client.search("q").cached for _ in range(2)] == [False, True]
+    assert (caplog.text.count("cache failed"), "hunter2" in caplog.text) == (1, False)
+    assert trouble != "corrupt" or cache.read_text().startswith("someone's notes")
+
+
+def test_two_processes_share_a_sqlite_cache(site, tmp_path):
+    site.serve("/search", RESULTS)
+    halves = [worker(site, tmp_path / "cache.db", queries) for queries in (QUERIES[:25], QUERIES[25:])]
+    assert [process.wait(60) for process in halves] == [0, 0]
+    assert worker(site, tmp_path / "cache.db", QUERIES).wait(60) == 0
+    assert len(site.seen) == 50
+
+
+def test_four_processes_make_each_request_once_and_keep_to_one_rate(site, redis_server):
+    times = []
+    site.routes["/search"] = lambda handler: (times.append(time.monotonic()), handler.reply(RESULTS))
+    rotations = [QUERIES[12 * n :] + QUERIES[: 12 * n] for n in range(4)]
+    workers = [worker(site, redis_server.url, queries, rate_limit=10) for queries in rotations]
+    assert [process.wait(90) for process in workers] == [0] * 4
+    assert len(times) == 50
+    assert times[-1] - times[0] > 3.5  # 4.9 s at one rate of 10; 1.2 s at four
+
+
+def test_killing_the_leader_loses_no_call(site, redis_server):
+    site.routes["/search"] = lambda handler: site.stopping.wait(60)
+    leader = worker(site, redis_server.url, ["q"])
+    wait_for(lambda: site.seen)
+    site.serve("/search", RESULTS)
+    with ThreadPoolExecutor() as pool:
+        follower = pool.submit(WebClient("searxng", base_url=site.url, cache=redis_server.url).search, "q")
+        time.sleep(4)  # longer than the lease, which the living leader renews
+        assert len(site.seen) == 1
+        leader.kill()
+        leader.wait()
+        assert follower.result().count == 1
+
+
+async def test_killing_redis_loses_no_call(site, redis_server):
+    def slow(handler):
+        if len(site.seen) >= 10:
+            redis_server.kill()
+        site.stopping.wait(0.05)
+        handler.reply(RESULTS)
+
+    site.routes["/search"] = slow
+    clients = [
+        WebClient("searxng", base_url=site.url, cache=redis_server.url, rate_limit=100) for _ in range(2)
+    ]
+    batches = await asyncio.gather(*(client.asearch_many(QUERIES) for client in clients))
+    assert [output.count for batch in batches for output in batch] == [1] * 100
+    assert redis_server.poll() is not None
