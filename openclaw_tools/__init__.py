@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from openclaw_tools.client import WebClient as WebClient
     from openclaw_tools.config.errors import ConfigError as ConfigError
     from openclaw_tools.fetch.extraction import extract as extract
+    from openclaw_tools.native.model import ModelInfo as ModelInfo
+    from openclaw_tools.native.route import resolve_route as resolve_route
     from openclaw_tools.net.events import Event as Event
     from openclaw_tools.net.guard import SsrfPolicy as SsrfPolicy
     from openclaw_tools.output.normalizer import normalize as normalize
@@ -29,6 +31,7 @@ _MODULES = {
     "ErrorOutput": "output.shapes",
     "Event": "net.events",
     "FetchResult": "output.shapes",
+    "ModelInfo": "native.model",
     "Provider": "providers.base",
     "RawOutput": "output.shapes",
     "SearchAnswer": "output.shapes",
@@ -39,6 +42,7 @@ _MODULES = {
     "WebToolError": "output.shapes",
     "extract": "fetch.extraction",
     "normalize": "output.normalizer",
+    "resolve_route": "native.route",
 }
 
 if not TYPE_CHECKING:

@@ -1,10 +1,13 @@
 """OpenClaw's web tools for LangChain."""
 
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 if find_spec("langchain_core") is None:
     raise ModuleNotFoundError('langchain_openclaw needs the extra: pip install "openclaw-tools[langchain]"')
 
+from langchain_openclaw.binding import bind_web_tools
+from langchain_openclaw.citations import extract_citations
 from langchain_openclaw.loader import WebLoader
 from langchain_openclaw.retriever import WebSearchRetriever, document_prompt
 from langchain_openclaw.toolkit import WebToolkit
@@ -13,9 +16,25 @@ from langchain_openclaw.tools import WebFetchTool, WebSearchTool, XSearchTool
 __all__ = [
     "WebFetchTool",
     "WebLoader",
+    "WebSearchMiddleware",
     "WebSearchRetriever",
     "WebSearchTool",
     "WebToolkit",
     "XSearchTool",
+    "bind_web_tools",
     "document_prompt",
+    "extract_citations",
 ]
+
+if TYPE_CHECKING:
+    from langchain_openclaw.middleware import WebSearchMiddleware
+else:
+
+    def __getattr__(name):
+        if name != "WebSearchMiddleware":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if find_spec("langchain") is None:  # everything else needs langchain-core alone
+            raise ModuleNotFoundError(f'{name} needs the extra: pip install "openclaw-tools[langchain]"')
+        from langchain_openclaw.middleware import WebSearchMiddleware
+
+        return WebSearchMiddleware

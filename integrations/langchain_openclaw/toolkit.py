@@ -6,6 +6,7 @@ from typing import Any
 from langchain_core.tools import BaseTool, BaseToolkit
 from pydantic import Field, InstanceOf
 
+from langchain_openclaw.models import Model, model_info
 from langchain_openclaw.tools import as_langchain
 from openclaw_tools.client import WebClient
 from openclaw_tools.config.credentials import ApiKey
@@ -16,7 +17,10 @@ from openclaw_tools.tools.toolset import toolset
 
 
 class WebToolkit(BaseToolkit):
-    """Search and fetch, or the tools that `include` names. `model` decides on `x_search`."""
+    """Search and fetch, or the tools that `include` names, less those that the config forbids.
+
+    `model` decides on `x_search`. It and `agent` select the tool policy's narrower scopes.
+    """
 
     client: InstanceOf[WebClient] = Field(exclude=True)
     tools: list[BaseTool]
@@ -27,13 +31,15 @@ class WebToolkit(BaseToolkit):
         client: WebClient | None = None,
         provider: ProviderChoice = None,
         api_key: ApiKey | None = None,
-        model: str | None = None,
+        model: Model | None = None,
+        agent: str | None = None,
         include: Sequence[str] | None = None,
         output: OutputFormat = "text",
         strict: bool = False,
     ) -> None:
         client = client_for(client, provider, api_key)
-        tools = toolset(client, include=include, model_provider=model, output=output, strict=strict)
+        info = None if model is None else model_info(model)
+        tools = toolset(client, include=include, model=info, agent=agent, output=output, strict=strict)
         fields: dict[str, Any] = {"client": client, "tools": [as_langchain(tool) for tool in tools]}
         super().__init__(**fields)
 

@@ -1,1 +1,1 @@
-"""Hosted search: when a model gets it, and what it cited."""
+"""Search that the model's vendor runs inside the model call: when to use it, and what it cited."""

@@ -13,6 +13,7 @@ from openclaw_tools.output.envelope import wrap
 from openclaw_tools.output.shapes import Output
 from openclaw_tools.output.text import raw_json
 from openclaw_tools.providers.context import Operation
+from openclaw_tools.tools.limited import operation_within
 
 OutputFormat = Literal["text", "json"]
 
@@ -42,6 +43,8 @@ class Tool:
     client: WebClient
     output: OutputFormat = "text"
     strict: bool = False
+    within: tuple[str, ...] = ()
+    """A domain limit besides the client's."""
 
     def __post_init__(self) -> None:
         if self.kind not in DESCRIPTIONS:
@@ -53,7 +56,7 @@ class Tool:
 
     @property
     def operation(self) -> Operation:
-        return self.client.engine.operation(self.kind)
+        return operation_within(self.client.engine, self.kind, self.within)
 
     @property
     def description(self) -> str:

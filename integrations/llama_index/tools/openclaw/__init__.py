@@ -7,8 +7,10 @@ if find_spec("llama_index.core") is None:
         'llama_index.tools.openclaw needs the extra: pip install "openclaw-tools[llamaindex]"'
     )
 
+from llama_index.tools.openclaw.citations import extract_citations
+from llama_index.tools.openclaw.native import with_web_tools
 from llama_index.tools.openclaw.reader import WebReader
 from llama_index.tools.openclaw.retriever import WebSearchRetriever
 from llama_index.tools.openclaw.spec import WebToolSpec
 
-__all__ = ["WebReader", "WebSearchRetriever", "WebToolSpec"]
+__all__ = ["WebReader", "WebSearchRetriever", "WebToolSpec", "extract_citations", "with_web_tools"]

@@ -7,19 +7,21 @@ from typing import Any
 from llama_index.core.tools import FunctionTool, ToolMetadata
 from llama_index.core.tools.tool_spec.base import BaseToolSpec
 
+from llama_index.tools.openclaw.models import Model, model_info
 from llama_index.tools.openclaw.tools import WebFunctionTool
 from openclaw_tools.client import WebClient
 from openclaw_tools.config.credentials import ApiKey
 from openclaw_tools.config.errors import ConfigError, suggest
 from openclaw_tools.search.choice import ProviderChoice
 from openclaw_tools.tools.sharing import client_for
-from openclaw_tools.tools.tool import OutputFormat, Tool
-from openclaw_tools.tools.toolset import toolset
+from openclaw_tools.tools.tool import DESCRIPTIONS, OutputFormat, Tool
+from openclaw_tools.tools.toolset import kinds_in, toolset
 
 
 class WebToolSpec(BaseToolSpec):
-    """Search and fetch, or the tools that `include` names. `model` decides on `x_search`.
+    """Search and fetch, or the tools that `include` names, less those that the config forbids.
 
+    `model` decides on `x_search`. It and `agent` select the tool policy's narrower scopes.
     `name` renames the search tool, or is a mapping from tools to their new names.
     """
 
@@ -29,19 +31,23 @@ class WebToolSpec(BaseToolSpec):
         client: WebClient | None = None,
         provider: ProviderChoice = None,
         api_key: ApiKey | None = None,
-        model: str | None = None,
+        model: Model | None = None,
+        agent: str | None = None,
         include: Sequence[str] | None = None,
         name: str | Mapping[str, str] | None = None,
         output: OutputFormat = "text",
         strict: bool = False,
     ) -> None:
         self.client = client_for(client, provider, api_key)
-        tools = toolset(self.client, include=include, model_provider=model, output=output, strict=strict)
+        info = None if model is None else model_info(model)
+        tools = toolset(self.client, include=include, model=info, agent=agent, output=output, strict=strict)
         self._tools = {tool.kind: tool for tool in tools}
         if isinstance(name, str):
-            name = {tools[0].kind if len(tools) == 1 else "web_search": name}
+            asked = kinds_in(include or ())
+            name = {asked[0] if len(asked) == 1 else "web_search": name}
         for kind, new_name in (name or {}).items():
-            self._tools[kind] = replace(self._tool(kind), name=new_name)
+            if kind in self._tools or kind not in DESCRIPTIONS:  # the config may have taken it away
+                self._tools[kind] = replace(self._tool(kind), name=new_name)
         self.spec_functions = list(self._tools)
 
     def to_tool_list(

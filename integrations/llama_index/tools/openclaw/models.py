@@ -1,0 +1,33 @@
+"""From a LlamaIndex LLM to a `ModelInfo`, without importing any vendor's package."""
+
+from llama_index.core.llms import LLM
+
+from openclaw_tools.config.errors import ConfigError
+from openclaw_tools.native.model import COMPLETIONS, RESPONSES, ModelInfo, endpoint_of
+
+Model = LLM | ModelInfo | str
+
+_PACKAGES = "llama_index.llms."
+
+
+def model_info(model: Model) -> ModelInfo:
+    if isinstance(model, ModelInfo):
+        return model
+    if isinstance(model, str):
+        return ModelInfo.parse(model)
+    if not isinstance(model, LLM):
+        raise ConfigError('The model must be an LLM, a ModelInfo, or a string such as "xai:grok-4.7".')
+    classes = type(model).__mro__
+    # LlamaIndex names no vendor, but each one's package is named after it.
+    packages = [kind.__module__.split(".")[2] for kind in classes if kind.__module__.startswith(_PACKAGES)]
+    provider = next(iter(packages), type(model).__name__)
+    # `api_base` does not show a client that was passed in.
+    base_url = endpoint_of(getattr(model, "_client", None), getattr(model, "_aclient", None))
+    # `OpenAI` takes `built_in_tools` too, and ignores it.
+    responses = base_url and any(kind.__name__ == "OpenAIResponses" for kind in classes)
+    return ModelInfo(
+        provider,
+        str(getattr(model, "model", "")),
+        api=RESPONSES if responses else COMPLETIONS,
+        base_url=base_url or getattr(model, "api_base", None),
+    )

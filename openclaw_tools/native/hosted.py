@@ -1,0 +1,54 @@
+"""OpenAI's hosted search tool, as the Responses API takes it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from openclaw_tools.config.settings import CodexSettings
+from openclaw_tools.native.limits import tightest
+from openclaw_tools.providers.codex_config import location
+from openclaw_tools.providers.payloads import Json, compact, dig
+from openclaw_tools.search.domains import read_allowed_domains
+
+_REFUSAL = re.compile(r"not supported|unsupported|not available|cannot be used", re.IGNORECASE)
+
+
+def hosted_tool(settings: CodexSettings, domains: Sequence[str], default_mode: str | None = None) -> Json:
+    mode, place = settings.mode or default_mode, location(settings)
+    return compact(
+        {
+            "type": "web_search",
+            "external_web_access": mode and mode == "live",
+            "filters": {"allowed_domains": list(domains)},
+            "search_context_size": settings.context_size,
+            "user_location": place and {"type": "approximate", **place},
+        }
+    )
+
+
+def is_hosted_search(tool: object) -> bool:
+    """Dated and preview versions count too."""
+    return isinstance(tool, Mapping) and str(tool.get("type")).startswith("web_search")
+
+
+def prefer_own(ours: Json, tools: Sequence[Any]) -> Json:
+    """The caller's own hosted tool, if `tools` has one, kept inside the domains of ours."""
+    own = next((tool for tool in tools if is_hosted_search(tool) and tool["type"] == "web_search"), None)
+    if own is None or "filters" not in ours:
+        return dict(own or ours)
+    theirs = read_allowed_domains(dig(own, "filters", "allowed_domains"), "filters.allowed_domains")
+    domains = list(tightest(theirs, ours["filters"]["allowed_domains"]))
+    return {**own, "filters": {**(own.get("filters") or {}), "allowed_domains": domains}}
+
+
+def searchable_effort(settings: Mapping[str, Any]) -> Json:
+    """The settings to change, in the caller's spelling, since hosted search refuses minimal effort."""
+    if reasoning := settings.get("reasoning"):
+        return {"reasoning": {**reasoning, "effort": "low"}} if reasoning.get("effort") == "minimal" else {}
+    return {"reasoning_effort": "low"} if settings.get("reasoning_effort") == "minimal" else {}
+
+
+def is_refusal(error: BaseException) -> bool:
+    """Whether an SDK's error says that the model does not take the hosted tool."""
+    text = str(error)
+    return getattr(error, "status_code", None) == 400 and "web_search" in text and bool(_REFUSAL.search(text))
