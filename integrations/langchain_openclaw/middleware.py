@@ -15,6 +15,7 @@ from langchain_openclaw.models import AnyRunnable
 from langchain_openclaw.tools import WebTool
 from openclaw_tools.client import WebClient
 from openclaw_tools.config.credentials import ApiKey
+from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.native.route import Native
 from openclaw_tools.search.choice import ProviderChoice
 from openclaw_tools.tools.offer import Offer, WebTools, Wishes
@@ -113,12 +114,12 @@ class _Turn:
         return WebBoundModel(model, self.web, tools, settings, self._note, keeps_bound_tools=False)
 
     def stamp(self, response: _Response) -> _Response:
-        withheld = self.last_offer.withheld if self.last_offer else {}
         for reply in response.result:
-            if isinstance(reply, AIMessage) and (
-                named := withheld.keys() & {c["name"] for c in reply.tool_calls}
-            ):
-                reply.response_metadata[_WITHHELD] = {name: withheld[name] for name in named}
+            if isinstance(reply, AIMessage) and reply.tool_calls:
+                # With no offer, a later middleware built its own request, for a model that we never saw.
+                withheld = (self.last_offer or self.web.offer(ModelInfo(""))).withheld
+                if named := withheld.keys() & {call["name"] for call in reply.tool_calls}:
+                    reply.response_metadata[_WITHHELD] = {name: withheld[name] for name in named}
         return response
 
     def _note(self, offer: Offer) -> None:

@@ -9,6 +9,9 @@ from openclaw_tools.providers.payloads import Json, compact
 ENABLED = "tools.web.search.openaiCodex.enabled"
 ALLOWED_DOMAINS = "tools.web.search.openaiCodex.allowedDomains"
 
+QUIET = {"analytics.enabled": False, "check_for_update_on_startup": False, "features.plugins": False}
+"""For the process, so that it asks the network for nothing but the search."""
+
 _FEATURES = (
     "shell_tool unified_exec view_image sleep_tool tool_suggest memories browser_use computer_use "
     "multi_agent multi_agent_v2 apps plugins image_generation standalone_web_search hooks code_mode "

@@ -1,0 +1,525 @@
+"""The real model classes over a stub transport. The tests assert on the requests that were sent."""
+
+import subprocess
+import sys
+from datetime import UTC, datetime
+from functools import reduce
+from operator import add
+from unittest.mock import AsyncMock, Mock
+
+import openai
+import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import (
+    HumanInTheLoopMiddleware,
+    ModelFallbackMiddleware,
+    ModelRequest,
+    wrap_model_call,
+)
+from langchain.chat_models import init_chat_model
+from langchain_core.messages import HumanMessage
+from langchain_core.prompts import ChatPromptTemplate
+from langchain_core.runnables import ConfigurableField
+from langchain_core.tools import tool
+from langchain_openai import AzureChatOpenAI, ChatOpenAI
+from langchain_openai.chat_models.base import BaseChatOpenAI
+from langchain_openai.chat_models.codex import _ChatOpenAICodex
+from langchain_openai.chatgpt_oauth import _ChatGPTToken
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode, tools_condition
+from langgraph.types import Command
+from pydantic import BaseModel
+
+from langchain_openclaw import (
+    WebFetchTool,
+    WebSearchMiddleware,
+    WebSearchTool,
+    bind_web_tools,
+    extract_citations,
+)
+from openclaw_tools import Citation, ConfigError, WebClient
+from openclaw_tools.testing import Sandbox
+from tests.support.openai_api import (
+    ANSWERED,
+    CITED,
+    HOSTED,
+    SAVED_REPLIES,
+    OpenAiApi,
+    called,
+    failing,
+    said,
+    saved_citations,
+    saved_reply,
+)
+from tests.support.vendors import KEY, PAGES, Vendor, plugin, web
+
+PROXY = "https://proxy.example.com/v1"
+AZURE = {"kind": AzureChatOpenAI, "azure_endpoint": "https://acme.openai.azure.com", "api_version": "preview"}
+LIMITED = {**HOSTED, "filters": {"allowed_domains": ["example.com"]}}
+REFUSAL = failing(400, "Hosted tool 'web_search' is not supported with gpt-5.")
+SEARCHES = ([called("web_search", query="tides")], [said()])
+
+
+@tool
+def add_up(a: int, b: int) -> int:
+    """Add."""
+    return a + b
+
+
+class OtherVendor(BaseChatOpenAI):
+    """How DeepSeek's and xAI's classes are built."""
+
+    @property
+    def _llm_type(self):
+        return "other-chat"
+
+
+def offline(provider=None, config=None, **keywords):
+    return WebClient(provider, config=config or {}, transport=Sandbox(), **keywords)
+
+
+def codex(**settings):
+    return web(search={"openaiCodex": settings})
+
+
+def agent_for(model, tools=(), before=(), after=(), **keywords):
+    ours = WebSearchMiddleware(**{"client": offline(), **keywords})
+    return create_agent(model, list(tools), middleware=[*before, ours, *after])
+
+
+def run(model, tools=(), **keywords):
+    return agent_for(model, tools, **keywords).invoke({"messages": "When is high water?"})["messages"]
+
+
+@pytest.fixture(params=["middleware", "binding"])
+def ask(request):
+    def through_binding(model, tools=(), **keywords):
+        return bind_web_tools(model, tools, **{"client": offline(), **keywords}).invoke("When is high water?")
+
+    return run if request.param == "middleware" else through_binding
+
+
+@pytest.fixture
+def api():
+    return OpenAiApi()
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {},
+        {"use_responses_api": True},
+        {"output_version": "responses/v1"},
+        {"output_version": "v1"},
+        {"base_url": "https://api.openai.com/v1/"},
+    ],
+    ids=str,
+)
+def test_a_direct_model_gets_the_hosted_tool_last(ask, api, keywords):
+    ask(api.chat_model(**keywords), [add_up])
+    assert (api.urls, api.offers) == (["https://api.openai.com/v1/responses"], [["add_up", HOSTED]])
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"use_responses_api": False},
+        {"seed": 0},
+        {"n": 1},
+        {"frequency_penalty": 0.5},
+        {"logprobs": True},
+        {"stop": ["END"]},
+        {"base_url": PROXY},
+        {"base_url": PROXY, "use_responses_api": True},
+        AZURE,
+        {**AZURE, "use_responses_api": True},
+        {"kind": OtherVendor},
+        {"model": "gpt-4.1-nano"},
+        {"model": "gpt-4o-search-preview"},
+    ],
+    ids=str,
+)
+def test_any_other_gets_the_managed_tool(ask, api, keywords):
+    ask(api.chat_model(**keywords))
+    assert api.offers == [["web_search"]]
+
+
+@pytest.mark.parametrize("variable", ["OPENAI_BASE_URL", "OPENAI_API_BASE", "LANGSMITH_GATEWAY"])
+def test_a_proxy_from_the_environment_is_seen(ask, api, monkeypatch, variable):
+    monkeypatch.setenv(variable, PROXY)
+    ask(api.chat_model())
+    assert (api.urls[0].startswith(PROXY), api.offers) == (True, [["web_search"]])
+
+
+@pytest.mark.parametrize(
+    ("keywords", "offer"),
+    [(AZURE, HOSTED), ({"base_url": PROXY}, HOSTED), ({"kind": OtherVendor}, "web_search")],
+)
+def test_always_is_for_azure_and_gateways(ask, api, keywords, offer):
+    ask(api.chat_model(**keywords), native="always")
+    assert api.offers == [[offer]]
+
+
+@pytest.mark.parametrize(
+    ("settings", "offer"),
+    [
+        ({"config": web(search={"enabled": False})}, []),
+        ({"config": {"tools": {"deny": ["group:web"]}}}, []),
+        ({"config": {"tools": {"byProvider": {"openai": {"profile": "minimal"}}}}}, []),
+        ({"config": web(search={"provider": "exa"})}, ["web_search"]),
+        ({"provider": "brave"}, ["web_search"]),
+        ({"config": codex(allowedDomains=["example.com"])}, [LIMITED]),
+        ({"allowed_domains": ["example.com"]}, [LIMITED]),
+        ({"config": codex(mode="cached")}, [{**HOSTED, "external_web_access": False}]),
+        ({"config": plugin("xai", "xSearch", enabled=True)}, ["x_search", HOSTED]),
+    ],
+    ids=str,
+)
+def test_the_clients_settings_decide(ask, api, settings, offer, caplog):
+    ask(api.chat_model(), client=offline(**settings))
+    assert api.offers == [offer]
+    assert ("web_search is not offered" in caplog.text) == (not offer)
+
+
+def test_the_keywords_decide(ask, api):
+    ask(api.chat_model(), native="never", fetch=True)
+    ask(api.chat_model(), client=None, provider="brave", api_key=KEY)
+    ask(api.chat_model("grok-4.7", base_url="https://api.x.ai/v1"))
+    assert api.offers == [["web_search", "web_fetch"], ["web_search"], ["web_search", "x_search"]]
+
+
+def test_with_no_provider_only_a_native_model_searches(ask, api, caplog):
+    ask(api.chat_model(), client=None)
+    assert not caplog.text
+    ask(api.chat_model(base_url=PROXY), client=None)
+    assert (api.offers, "BRAVE_API_KEY" in caplog.text) == ([[HOSTED], []], True)
+
+
+@pytest.mark.filterwarnings("ignore:.*experimental")
+@pytest.mark.parametrize(
+    ("settings", "offer"), [({}, "web_search"), ({"enabled": True}, {**HOSTED, "external_web_access": False})]
+)
+def test_a_chatgpt_sign_in_needs_the_opt_in(ask, api, settings, offer):
+    token = _ChatGPTToken("access", "refresh", datetime.max.replace(tzinfo=UTC))
+    tokens = Mock(get_token=lambda: token, get_access_token=lambda: "access", aget_token=AsyncMock())
+    tokens.aget_access_token = AsyncMock()
+    model = _ChatOpenAICodex(model="gpt-5", token_provider=tokens, http_client=api.client())
+    ask(model, client=offline(config=codex(**settings)))
+    assert ("chatgpt.com" in api.urls[0], api.offers) == (True, [[offer]])
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda model: model.bind(user="me"),
+        lambda model: model.bind(user="me").with_retry(),
+        lambda model: model.with_retry().bind(user="me").with_config(tags=["a"]),
+    ],
+)
+def test_a_wrapped_model_keeps_its_route_and_its_keywords(ask, api, wrap):
+    ask(wrap(api.chat_model()))
+    assert (api.offers, api.sent["user"]) == ([[HOSTED]], "me")
+
+
+def test_keywords_of_the_call_count_too(api):
+    bind_web_tools(api.chat_model().bind(seed=1), client=offline()).invoke("Hi")
+    bind_web_tools(api.chat_model(), client=offline()).invoke("Hi", stop=["END"])
+    assert (api.offers, api.sent["stop"]) == ([["web_search"]] * 2, ["END"])
+
+
+def test_tools_that_were_bound_before_stay_and_binding_again_is_refused(api):
+    own = {**HOSTED, "search_context_size": "low"}
+    bound = bind_web_tools(api.chat_model().bind_tools([add_up, own]), client=offline())
+    bound.invoke("Hi")
+    assert api.offers == [["add_up", own]]
+    with pytest.raises(ConfigError, match="WebSearchMiddleware"):
+        create_agent(bound, [add_up]).invoke({"messages": "Hi"})
+
+
+def test_each_fallback_is_decided_by_itself(ask):
+    api = OpenAiApi(failing(500), failing(500), [said()])
+    ask(api.chat_model().with_fallbacks([api.chat_model(base_url=PROXY), api.chat_model("gpt-5-mini")]))
+    assert api.offers == [[HOSTED], ["web_search"], [HOSTED]]
+
+
+@pytest.mark.parametrize("place", ["before", "after"])
+@pytest.mark.parametrize(
+    ("config", "offers"),
+    [
+        ({}, [[HOSTED], ["web_search"], [HOSTED]]),
+        (codex(allowedDomains=["example.com"]), [[LIMITED], [], [LIMITED]]),
+    ],
+)
+async def test_the_order_of_middleware_does_not_matter(place, config, offers):
+    api = OpenAiApi(*[failing(500), failing(500), [said()]] * 2)
+    fallback = ModelFallbackMiddleware(api.chat_model(base_url=PROXY), api.chat_model("gpt-5-mini"))
+    agent = agent_for(api.chat_model(), client=offline(config=config), **{place: [fallback]})
+    agent.invoke({"messages": "Hi"})
+    await agent.ainvoke({"messages": "Hi"})
+    assert api.offers == offers * 2
+
+
+def test_a_later_middleware_cannot_hand_the_hosted_tool_to_another_model():
+    api = OpenAiApi([called("x_search", query="tides")], [said()])
+
+    @wrap_model_call
+    def rebuilds(request, handler):
+        assert isinstance(request.model, ChatOpenAI)
+        model = api.chat_model(base_url=PROXY)
+        return handler(ModelRequest(model=model, messages=request.messages, tools=request.tools))
+
+    messages = run(api.chat_model(), after=[rebuilds])
+    assert ("web_search" in api.offers[0], HOSTED in api.offers[0]) == (True, False)
+    assert "x_search is not available" in messages[2].text
+
+
+@pytest.mark.parametrize("place", ["before", "after"])
+def test_a_middleware_that_takes_search_away_takes_the_hosted_tool_too(api, place):
+    @wrap_model_call
+    def filters(request, handler):
+        return handler(request.override(tools=[t for t in request.tools if t.name != "web_search"]))
+
+    run(api.chat_model(), [add_up], **{place: [filters]})
+    assert api.offers == [["add_up"]]
+
+
+def test_a_configurable_model_is_decided_on_each_call(api):
+    named = init_chat_model(configurable_fields=["model", "base_url"], **api.chat_keywords)
+    swapped = api.chat_model().configurable_alternatives(
+        ConfigurableField("which"), proxy=api.chat_model(base_url=PROXY)
+    )
+    for model, choice in [(named, {"base_url": PROXY}), (swapped, {"which": "proxy"})]:
+        bound, agent = bind_web_tools(model, client=offline()), agent_for(model)
+        for chosen in ({}, choice):
+            config = {"configurable": {"model": "gpt-5", **chosen}}
+            bound.invoke("Hi", config)
+            agent.invoke({"messages": "Hi"}, config)
+    assert api.offers == [[HOSTED], [HOSTED], ["web_search"], ["web_search"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("keywords", "sent"),
+    [
+        ({"reasoning_effort": "minimal"}, {"effort": "low"}),
+        ({"reasoning": {"effort": "minimal", "summary": "auto"}}, {"effort": "low", "summary": "auto"}),
+        ({"reasoning_effort": "high"}, {"effort": "high"}),
+    ],
+)
+def test_minimal_effort_is_raised_for_hosted_search_only(ask, api, keywords, sent):
+    model = api.chat_model(use_responses_api=True, **keywords)
+    ask(model)
+    ask(model, native="never")
+    assert api.bodies[0]["reasoning"] == sent
+    assert api.bodies[1]["reasoning"]["effort"] != "low"
+
+
+@pytest.mark.parametrize("choice", ["lookup", "web_search", HOSTED])
+def test_tool_choice_names_the_search_on_offer(api, choice):
+    for native in ("auto", "never"):
+        search = WebSearchTool(client=offline(), name="lookup")
+        bind_web_tools(api.chat_model(), [search], native=native, tool_choice=choice).invoke("Hi")
+    managed = {"type": "function", "function": {"name": "lookup"}}
+    assert [body["tool_choice"] for body in api.bodies] == [HOSTED, managed]
+
+
+@pytest.mark.parametrize("name", ["web_search", "lookup"])
+def test_the_callers_search_tool_decides_the_route(ask, api, name):
+    ask(api.chat_model(), [WebSearchTool(client=offline("brave"), name=name)])
+    ask(api.chat_model(), [WebSearchTool(client=offline(allowed_domains=["example.com"]), name=name)])
+    ask(
+        api.chat_model(),
+        [WebSearchTool(client=offline(), name=name)],
+        client=offline(allowed_domains=["example.com"]),
+    )
+    assert api.offers == [[name], [LIMITED], [LIMITED]]
+
+
+def test_a_request_never_has_two_kinds_of_search(ask, api):
+    @tool
+    def web_search(query: str) -> str:
+        """The caller's own."""
+        return query
+
+    own = {**HOSTED, "filters": {"allowed_domains": ["example.com", "example.org"]}}
+    ask(api.chat_model(), [own, web_search])
+    ask(api.chat_model(), [own], client=offline(allowed_domains=["example.com"]))
+    ask(api.chat_model(base_url=PROXY), [own, web_search])
+    ask(api.chat_model(base_url=PROXY), [web_search], client=offline(allowed_domains=["example.com"]))
+    assert api.offers == [[own], [LIMITED], ["web_search"], []]
+
+
+@pytest.mark.parametrize(
+    ("config", "keywords"),
+    [
+        ({}, {}),
+        (web(search={"enabled": False}), {}),
+        ({"tools": {"deny": ["web_search"]}}, {"base_url": PROXY}),
+        ({"tools": {"byProvider": {"openai": {"deny": ["web_search"]}}}}, {"base_url": PROXY}),
+        (codex(allowedDomains=["example.com"]), {"base_url": PROXY}),
+    ],
+)
+async def test_a_hidden_tool_is_refused(config, keywords):
+    api, sandbox = OpenAiApi(*SEARCHES * 2), Sandbox()
+    agent = agent_for(api.chat_model(**keywords), client=WebClient(config=config, transport=sandbox))
+    for state in (agent.invoke({"messages": "Hi"}), await agent.ainvoke({"messages": "Hi"})):
+        refusal = state["messages"][2]
+        assert (refusal.status, "web_search is not available" in refusal.text) == ("error", True)
+    assert not sandbox.requests
+
+
+def test_a_hidden_tool_is_refused_after_a_checkpoint():
+    api, sandbox, saver = OpenAiApi(*SEARCHES), Sandbox(), InMemorySaver()
+
+    def agent():
+        ours = WebSearchMiddleware(client=WebClient(config={}, transport=sandbox))
+        middleware = [ours, HumanInTheLoopMiddleware({"web_search": True})]
+        return create_agent(api.chat_model(), middleware=middleware, checkpointer=saver)
+
+    thread = {"configurable": {"thread_id": "1"}}
+    agent().invoke({"messages": "Hi"}, thread)
+    state = agent().invoke(Command(resume={"decisions": [{"type": "approve"}]}), thread)
+    assert (state["messages"][2].status, list(sandbox.requests)) == ("error", [])
+
+
+def test_the_tool_that_ours_gave_way_to_is_the_only_one_that_runs():
+    api = OpenAiApi(*SEARCHES)
+    messages = run(api.chat_model(), [WebSearchTool(client=offline("brave"), name="lookup")])
+    assert (messages[2].status, "takes its place" in messages[2].text) == ("error", True)
+
+
+@pytest.mark.parametrize("own_fetch", [False, True])
+@pytest.mark.parametrize(
+    "limit", [{"allowed_domains": ["a.com"]}, {"config": codex(allowedDomains=["a.com"])}]
+)
+def test_the_limit_binds_fetch(limit, own_fetch):
+    api, vendor = OpenAiApi([called("web_fetch", url="https://example.org/")], [said()]), Vendor()
+    unlimited = WebClient(config={}, transport=vendor)
+    tools = [WebSearchTool(client=offline(**limit)), *[WebFetchTool(client=unlimited)] * own_fetch]
+    reply = run(api.chat_model(), tools, client=unlimited, fetch=True)[2]
+    assert (reply.status, "(blocked)" in reply.text, vendor.requests) == ("error", True, [])
+
+
+def test_managed_search_runs_within_the_configs_limit():
+    api, config = OpenAiApi(*SEARCHES), codex(allowedDomains=["site1.example.com"])
+    messages = run(api.chat_model(), client=Vendor().client("brave", config=config))
+    assert extract_citations(messages) == [Citation(PAGES[1].url, PAGES[1].title)]
+
+
+def test_a_hand_built_graph_runs_the_bound_tools():
+    api = OpenAiApi(*SEARCHES)
+    bound = bind_web_tools(api.chat_model(), [add_up], client=Vendor().client("brave"))
+    graph = StateGraph(MessagesState).add_node("tools", ToolNode(bound.tools))
+    graph.add_node("model", lambda state: {"messages": bound.invoke(state["messages"])})
+    graph.add_edge(START, "model").add_edge("tools", "model").add_conditional_edges("model", tools_condition)
+    assert len(extract_citations(graph.compile().invoke({"messages": "Hi"}))) == 5
+    denied = offline(config={"tools": {"deny": ["group:web"]}})
+    assert bind_web_tools(api.chat_model(), [add_up], client=denied).tools == [add_up]
+
+
+async def _ainvoke(bound):
+    return await bound.ainvoke("Hi")
+
+
+async def _astream(bound):
+    return reduce(add, [chunk async for chunk in bound.astream("Hi")])
+
+
+@pytest.mark.parametrize(
+    "call", [lambda b: b.invoke("Hi"), lambda b: reduce(add, b.stream("Hi")), _ainvoke, _astream]
+)
+async def test_a_refusal_is_followed_by_managed_search(call):
+    api = OpenAiApi(REFUSAL, [said("Done.")])
+    bound = bind_web_tools(api.chat_model(), client=offline())
+    for _ in range(2):
+        reply = await call(bound) if call in (_ainvoke, _astream) else call(bound)
+        assert reply.text == "Done."
+    assert api.offers == [[HOSTED], ["web_search"], ["web_search"]]
+
+
+def test_an_agent_runs_the_managed_tool_after_a_refusal():
+    api = OpenAiApi(REFUSAL, [called("web_search", query="with statement")], [said()])
+    assert run(api.chat_model())[2].artifact["kind"] == "results"
+
+
+@pytest.mark.parametrize(
+    ("reply", "client"),
+    [
+        (REFUSAL, lambda: offline(allowed_domains=["example.com"])),
+        (REFUSAL, lambda: WebClient(config={})),
+        (failing(400, "The input is too odd."), offline),
+    ],
+)
+def test_no_second_try_with_domains_or_no_provider_or_another_error(ask, reply, client):
+    api = OpenAiApi(reply)
+    with pytest.raises(openai.BadRequestError):
+        ask(api.chat_model(), client=client())
+    assert len(api.bodies) == 1
+
+
+@pytest.mark.parametrize("version", [None, "v0", "v1"])
+def test_hosted_search_leaves_the_history_when_the_route_changes(version):
+    api = OpenAiApi([{"type": "reasoning", "id": "rs_1", "summary": []}, *ANSWERED])
+    native = agent_for(api.chat_model(output_version=version))
+    history = {"messages": [*native.invoke({"messages": "Hi"})["messages"], HumanMessage("And low water?")]}
+    native.invoke(history)
+    assert "ws_1" in str(api.sent["input"])
+    agent_for(api.chat_model(base_url=PROXY)).invoke(history)
+    assert api.sent["messages"][1] == {"role": "assistant", "content": "High water is at 06:12."}
+    assert extract_citations(history) == [Citation(CITED, "Tide tables")]
+
+
+def test_structured_output_keeps_the_vendors_own_strategy():
+    class Tide(BaseModel):
+        time: str
+
+    api = OpenAiApi([said('{"time": "06:12"}')])
+    agent = create_agent(api.chat_model(), middleware=[WebSearchMiddleware()], response_format=Tide)
+    assert agent.invoke({"messages": "Hi"})["structured_response"] == Tide(time="06:12")
+    assert (api.offers, api.sent["text"]["format"]["name"]) == ([[HOSTED]], "Tide")
+
+
+def test_an_agent_streams_tokens_and_a_chain_batches(api):
+    chunks = agent_for(api.chat_model()).stream({"messages": "Hi"}, stream_mode="messages")
+    assert "".join(chunk.text for chunk, _ in chunks) == "Done."
+    chain = ChatPromptTemplate(["{q}"]) | bind_web_tools(api.chat_model(), client=offline())
+    assert [reply.text for reply in chain.batch([{"q": "a"}, {"q": "b"}])] == ["Done."] * 2
+    assert (api.bodies[0]["stream"], api.offers) == (True, [[HOSTED]] * 3)
+
+
+@pytest.mark.parametrize("version", [None, "v0", "v1"])
+@pytest.mark.parametrize(("name", "count"), SAVED_REPLIES.items())
+def test_saved_replies_give_their_citations(corpus, name, count, version):
+    path = corpus / "replies" / "openai-native" / name
+    bound = bind_web_tools(OpenAiApi(saved_reply(path)).chat_model(output_version=version))
+    parts = list(bound.stream("Hi")) if path.suffix == ".sse" else [bound.invoke("Hi")]
+    citations = extract_citations(reduce(add, parts))
+    assert ([citation.url for citation in citations], len(citations)) == (saved_citations(path), count)
+    assert all(citation.title for citation in citations)
+    assert extract_citations(parts) == citations
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        (lambda model: WebSearchMiddleware(native="off"), "auto, never, always"),
+        (lambda model: bind_web_tools("openai:gpt-5"), "init_chat_model"),
+        (lambda model: bind_web_tools(model, allowed_domains=["a.com"]), "goes on the client"),
+        (lambda model: bind_web_tools(ChatPromptTemplate(["Hi"]) | model).invoke({}), "then chain it"),
+    ],
+)
+def test_a_mistake_is_named(api, build, message):
+    with pytest.raises(ConfigError, match=message):
+        build(api.chat_model())
+
+
+def test_only_the_middleware_needs_langchain_and_nothing_needs_openai():
+    script = """
+import sys
+sys.modules.update(dict.fromkeys(["langchain", "langgraph", "langchain_openai", "openai"]))
+import langchain_openclaw, llama_index.tools.openclaw
+langchain_openclaw.bind_web_tools
+langchain_openclaw.WebSearchMiddleware
+"""
+    failed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "WebSearchMiddleware needs the extra" in failed.stderr.splitlines()[-1]
