@@ -16,6 +16,7 @@ It speaks HTTP by hand, because it shares the cores with the clients and must co
 """
 
 import asyncio
+import itertools
 import json
 import random
 import re
@@ -36,6 +37,7 @@ from urllib.request import ProxyHandler, build_opener
 MARK = "served on loopback"
 HUGE_MIB = 128
 HOLD_S = 60
+VARIANTS = 500
 FAULT = re.compile(r"(fault|once):(\w+)")
 PROSE = " ".join(" ".join(topics.values()).split())
 
@@ -59,7 +61,7 @@ def results(variant, large):
 
 
 def search_reply(query):
-    rows = results(zlib.crc32(query.encode()) % 500, "large" in query)
+    rows = results(zlib.crc32(query.encode()) % VARIANTS, "large" in query)
     return f'{{"query":{json.dumps(query)},"answer":null,"images":[],"results":{rows},"response_time":0.9}}'.encode()
 
 
@@ -206,6 +208,8 @@ async def serve(folder):
     listener = socket.create_server(("127.0.0.1", 0), backlog=4096)
     listener.setblocking(False)
 
+    for variant, large in itertools.product(range(VARIANTS), (False, True)):
+        results(variant, large)  # now, so that the first client does not pay for it
     server = Server(folder)
     controller = await asyncio.start_server(server.control, "127.0.0.1", 0)
     accepting = asyncio.create_task(server.accept(listener, tls))

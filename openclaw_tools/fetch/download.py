@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 
 from openclaw_tools.config.settings import FetchSettings
 from openclaw_tools.fetch.content import read_content, refuse_binary
@@ -61,10 +62,7 @@ class Downloader:
                 raise await asyncio.to_thread(_refusal, reply)
             return reply
 
-        def on_retry(failure: Failure, wait: float) -> None:
-            events.emit("retry", "web_fetch", f"{failure.reason}; waiting {wait:.2f} s")
-
-        return await with_retries(attempt, deadline, on_retry)
+        return await with_retries(attempt, deadline, partial(events.retrying, "web_fetch"))
 
     def explain(self, failure: Failure, url: str) -> Failure:
         """Add the likely cause of a failed connection on a machine whose way out is a proxy."""

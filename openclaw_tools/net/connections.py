@@ -3,8 +3,8 @@
 import os
 import socket
 import ssl
+from collections import defaultdict
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from functools import cache
 
 import aiohttp
@@ -15,7 +15,8 @@ from openclaw_tools.net import loop
 from openclaw_tools.net.addresses import canonical_host
 from openclaw_tools.net.dns import look_up
 from openclaw_tools.net.guard import Guard
-from openclaw_tools.net.messages import Request, Stream, network_failure
+from openclaw_tools.net.messages import Reader, Reply, Request, Stream, network_failure
+from openclaw_tools.net.ramp import Ramp
 
 _MAX_CONNECTIONS = 256
 _KEEP_IDLE_S = 120
@@ -29,9 +30,11 @@ class Connections:
     def __init__(self) -> None:
         # A pool for each guard: a connection that one allowed must not serve a stricter one.
         self._sessions: dict[Guard | None, aiohttp.ClientSession] = {}
+        self._ramps: defaultdict[Guard, Ramp] = defaultdict(Ramp)
 
-    @asynccontextmanager
-    async def open(self, request: Request, guard: Guard, proxy: str | None) -> AsyncIterator[Stream]:
+    async def exchange(self, request: Request, guard: Guard, proxy: str | None, read: Reader) -> Reply:
+        ramp = self._ramps[guard]
+        await ramp.enter()
         try:
             async with self._session(None if proxy else guard).request(
                 request.method,
@@ -42,12 +45,14 @@ class Connections:
                 allow_redirects=False,
             ) as reply:
                 encoding = reply.headers.get("content-encoding", "")
-                yield Stream(reply.status, reply.headers, _chunks(reply), encoding)
+                return await read(Stream(reply.status, reply.headers, _chunks(reply), encoding))
         except aiohttp.ClientResponseError as error:  # its own text would quote the proxy's address
             raise network_failure(OSError(f"{error.status} {error.message}"), transient=False) from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
             lasting = isinstance(error, aiohttp.ClientSSLError | aiohttp.ClientConnectorDNSError | ValueError)
             raise network_failure(error, transient=not lasting) from None
+        finally:
+            ramp.leave()
 
     async def close(self) -> None:
         sessions, self._sessions = list(self._sessions.values()), {}

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from openclaw_tools.output.failure import Failure
+
 logger = logging.getLogger("openclaw_tools")
 
 EventKind = Literal["request", "retry", "fallback", "cache_hit"]
@@ -26,6 +28,9 @@ class Event:
 @dataclass(frozen=True)
 class Events:
     hook: Callable[[Event], object] | None = None
+
+    def retrying(self, provider: str, failure: Failure, wait: float) -> None:
+        self.emit("retry", provider, f"{failure.reason}; waiting {wait:.2f} s")
 
     def emit(self, kind: EventKind, provider: str, detail: str = "") -> None:
         logger.log(_LEVELS[kind], "%s %s %s", kind, provider, detail)

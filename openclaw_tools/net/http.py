@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import ada_url
@@ -14,7 +14,7 @@ from openclaw_tools.net.addresses import canonical_host, is_private
 from openclaw_tools.net.body import ACCEPT_ENCODING, read_body
 from openclaw_tools.net.dns import look_up
 from openclaw_tools.net.guard import Guard
-from openclaw_tools.net.messages import Reply, Request, Wire
+from openclaw_tools.net.messages import Reply, Request, Stream, Wire
 from openclaw_tools.net.proxies import Proxies
 from openclaw_tools.output.failure import Failure
 
@@ -99,22 +99,24 @@ class Network:
                 advice = f"The server redirected more than {rules.max_redirects} times (maxRedirects)."
                 raise Failure("bad_reply", advice, request.url)
 
-    async def hop(self, request: Request, rules: Rules) -> Reply:
+    def hop(self, request: Request, rules: Rules) -> Awaitable[Reply]:
+        """One request, with no redirect followed."""
         host, port, tls = origin_of(request.url)
         proxy = self.proxies.choose(host, port, tls=tls) if rules.use_proxy else None
         rules.guard.check_host(host, tls=tls, resolving=self._wire.resolves_names and not proxy)
         headers = {"Accept-Encoding": ACCEPT_ENCODING, **request.headers}
         outgoing = Request(request.method, request.url.partition("#")[0], headers, request.body)
-        async with self._wire.open(outgoing, rules.guard, proxy) as stream:
-            if stream.status in _REDIRECTS:
-                body, cut = b"", None
-            elif stream.status >= 300:
-                body, cut = await read_body(stream, _MAX_ERROR_BODY, partial=True)
-            else:
-                body, cut = await read_body(
-                    stream, rules.max_bytes(stream.headers), partial=rules.keep_partial
-                )
-        return Reply(request.url, stream.status, stream.headers, body, cut)
+        return self._wire.exchange(outgoing, rules.guard, proxy, partial(_read, request.url, rules))
+
+
+async def _read(url: str, rules: Rules, stream: Stream) -> Reply:
+    if stream.status in _REDIRECTS:
+        body, cut = b"", None
+    elif stream.status >= 300:
+        body, cut = await read_body(stream, _MAX_ERROR_BODY, partial=True)
+    else:
+        body, cut = await read_body(stream, rules.max_bytes(stream.headers), partial=rules.keep_partial)
+    return Reply(url, stream.status, stream.headers, body, cut)
 
 
 def follow(request: Request, reply: Reply) -> Request:

@@ -7,10 +7,12 @@ import asyncio
 import atexit
 import os
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from queue import SimpleQueue
 from typing import Any, Generic, Protocol, TypeVar
 
 T = TypeVar("T")
@@ -53,22 +55,61 @@ def wait(pending: Pending[T]) -> T:
     if threading.current_thread() is _thread:
         pending.close()
         raise RuntimeError("A blocking call from a provider or an on_event hook would never return.")
-    future = submit(pending)
+    finished: SimpleQueue[object] = SimpleQueue()
+    job = _Job(pending, finished.put)
     try:
-        return future.result()
+        finished.get()
     except BaseException:
-        future.cancel()
+        job.cancel()
         raise
+    return job.task.result()
 
 
 async def resolve(pending: Pending[T]) -> T:
     """Await the value from any loop. Cancelling the caller cancels the work."""
-    return pending.value if isinstance(pending, Ready) else await asyncio.wrap_future(submit(pending))
+    if isinstance(pending, Ready):
+        return pending.value
+    finished = asyncio.get_running_loop().create_future()
+    job = _Job(pending, partial(_wake, finished))
+    try:
+        await finished
+    except asyncio.CancelledError:
+        job.cancel()
+        raise
+    return job.task.result()
 
 
 async def settled(pending: Pending[T]) -> T:
     """Await the value from the network loop itself."""
     return pending.value if isinstance(pending, Ready) else await pending
+
+
+class _Job(Generic[T]):
+    """`run_coroutine_threadsafe` without its two chained futures, a quarter of all that a call allocates."""
+
+    __slots__ = ("loop", "task")
+
+    def __init__(self, work: Coroutine[Any, Any, T], on_done: Callable[[object], None]) -> None:
+        self.loop = _loop or _start()
+        self.loop.call_soon_threadsafe(self._begin, work, on_done)
+
+    def _begin(self, work: Coroutine[Any, Any, T], on_done: Callable[[object], None]) -> None:
+        self.task = self.loop.create_task(work)
+        self.task.add_done_callback(on_done)
+
+    def cancel(self) -> None:
+        # One turn later, so that the work has begun and can clean up after itself.
+        self.loop.call_soon_threadsafe(lambda: self.loop.call_soon(self.task.cancel))
+
+
+def _wake(finished: "asyncio.Future[None]", task: object) -> None:
+    with suppress(RuntimeError):  # the caller's loop has closed
+        finished.get_loop().call_soon_threadsafe(_finish, finished)
+
+
+def _finish(finished: "asyncio.Future[None]") -> None:
+    if not finished.done():
+        finished.set_result(None)
 
 
 def _start() -> asyncio.AbstractEventLoop:

@@ -1,8 +1,7 @@
 """A request, its reply, and the seam between them."""
 
 import json
-from collections.abc import AsyncIterator, Mapping
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
@@ -65,14 +64,15 @@ class Stream(NamedTuple):
     encoding: str
 
 
+Reader = Callable[[Stream], Awaitable[Reply]]
+
+
 class Wire(Protocol):
     """Sends one request and follows no redirect. Its faults are raised as `Failure`."""
 
     resolves_names: bool
 
-    def open(
-        self, request: Request, guard: Guard, proxy: str | None
-    ) -> AbstractAsyncContextManager[Stream]: ...
+    async def exchange(self, request: Request, guard: Guard, proxy: str | None, read: Reader) -> Reply: ...
 
     async def close(self) -> None: ...
 

@@ -27,8 +27,18 @@ async def with_retries(
         if failure.attempts == 1:
             raise
         # Most calls never get here, and so pay neither tenacity's import nor its bookkeeping.
-        first = [failure]
+        return await _retry(failure, attempt, deadline, on_retry)
+
+
+async def _retry(
+    failure: Failure,
+    attempt: Callable[[], Awaitable[T]],
+    deadline: float,
+    on_retry: Callable[[Failure, float], None],
+) -> T:
     from tenacity import AsyncRetrying, retry_if_exception_type
+
+    first = [failure]
 
     async def resume() -> T:
         if first:

@@ -1,12 +1,11 @@
 """The wire for a caller's httpx transport, such as `Sandbox` or `httpx.MockTransport`."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
 import httpx
 
 from openclaw_tools.net.guard import Guard
-from openclaw_tools.net.messages import Request, Stream, network_failure
+from openclaw_tools.net.messages import Reader, Reply, Request, Stream, network_failure
 from openclaw_tools.output.failure import Failure
 
 
@@ -16,8 +15,7 @@ class TransportWire:
     def __init__(self, transport: httpx.AsyncBaseTransport) -> None:
         self._transport = transport
 
-    @asynccontextmanager
-    async def open(self, request: Request, guard: Guard, proxy: str | None) -> AsyncIterator[Stream]:
+    async def exchange(self, request: Request, guard: Guard, proxy: str | None, read: Reader) -> Reply:
         try:
             headers = httpx.Headers(request.headers, encoding="latin-1")
             reply = await self._transport.handle_async_request(
@@ -28,7 +26,7 @@ class TransportWire:
         # A reply that was built from bytes has been decoded by httpx already.
         encoding = "" if reply.is_stream_consumed else reply.headers.get("content-encoding", "")
         try:
-            yield Stream(reply.status_code, reply.headers, _chunks(reply), encoding)
+            return await read(Stream(reply.status_code, reply.headers, _chunks(reply), encoding))
         finally:
             await reply.aclose()
 

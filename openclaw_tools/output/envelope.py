@@ -12,13 +12,26 @@ _ID = r' id="[0-9a-f]++">>>[ \t]*+'
 _OPENING = re.compile(rf"{_LINE_START}<<<{_NAME}{_ID}\r?\n(?:Source: [^\n]*+\n---\r?\n)?")
 _CLOSING = re.compile(rf"{_LINE_START}<<<END_{_NAME}{_ID}(?:\r?\n)?")
 
+_nonces: list[str] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_nonces.clear)
+
 
 def wrap(text: str, source: str = SEARCH) -> str:
     """Put sanitized text between markers whose id its author cannot know. Empty text stays empty."""
     if not text:
         return ""
-    nonce = os.urandom(8).hex()
+    nonce = _nonce()
     return f'\n<<<{_NAME} id="{nonce}">>>\nSource: {source}\n---\n{text}\n<<<END_{_NAME} id="{nonce}">>>'
+
+
+def _nonce() -> str:
+    while True:
+        try:
+            return _nonces.pop()
+        except IndexError:
+            # Drawn in bulk: a result needs fifteen, and each system call hands the GIL to another thread.
+            _nonces.extend(os.urandom(4096).hex(" ", 8).split())
 
 
 def unwrap(text: str) -> str:

@@ -11,6 +11,13 @@ from openclaw_tools.output.sanitize import sanitize
 MAX_URL = 2048
 
 _AUTHORITY = re.compile(r"(https?://)(?:[^/@]*@)?(\[[^\]]*\]|[^/:]+)")
+# Most URLs need no change. Asking the parser would release the GIL, which under load costs more than parsing.
+_CANONICAL = re.compile(
+    r"https?://(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++"
+    r"(?:/(?!\.|%2[eE])[\w.~!$&()*+,;=:@%-]*+)++"
+    r"(?:\?[\w.~!$&()*+,;=:@%/?-]*+)?",
+    re.ASCII,
+)
 _TIME = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?"
 _PUBLISHED = re.compile(rf"(\d{{4}}-\d\d-\d\d)(?:[T ](?=.{{,20}}\Z){_TIME})?", re.ASCII)
 
@@ -19,6 +26,8 @@ def web_url(value: object) -> str | None:
     """The WHATWG form of an absolute http(s) URL, less its userinfo; None for anything else."""
     if not isinstance(value, str) or len(value) > MAX_URL:
         return None
+    if _CANONICAL.fullmatch(value):
+        return value
     try:
         href: str = normalize_url(value)
     except ValueError:

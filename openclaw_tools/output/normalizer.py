@@ -50,9 +50,9 @@ def plain_json(value: object, clean: Callable[[str], str] = str.__str__) -> Any:
         return clean(value)
     if value is None or isinstance(value, int):
         return value
-    if isinstance(value, dict | Mapping):
+    if isinstance(value, (dict, Mapping)):
         return {str(key): plain_json(item, clean) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [plain_json(item, clean) for item in value]
     if isinstance(value, float):
         return value if math.isfinite(value) else None

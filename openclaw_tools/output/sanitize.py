@@ -17,11 +17,13 @@ _INVISIBLE = (
 )
 _SKIP = f"[{_INVISIBLE}]*+"
 
-_TOKEN = re.compile(
+_REMOVED = "[REMOVED_SPECIAL_TOKEN]"
+# Two patterns, because one that starts with a single literal scans many times faster.
+_ANGLE_TOKEN = re.compile(
     r"<(?:\|(?:[a-z][a-z0-9_]{1,48}|[A-Z_]{1,40}_TOKEN)\||｜[\w▁]{1,48}｜|</?SYS>"
     r"|/?(?:s|tool_call|tool_response)|(?:start|end)_of_turn)>"
-    r"|\[/?(?:INST|TOOL_CALLS|TOOL_RESULTS|AVAILABLE_TOOLS|SYSTEM_PROMPT)\]"
 )
+_SQUARE_TOKEN = re.compile(r"\[/?(?:INST|TOOL_CALLS|TOOL_RESULTS|AVAILABLE_TOOLS|SYSTEM_PROMPT)\]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\U000e0000-\U000e007f]|\r(?!\n)")
 _ASCII_CONTROL = bytes(set(range(32)) - {9, 10}) + b"\x7f"
 
@@ -29,13 +31,15 @@ _ASCII_CONTROL = bytes(set(range(32)) - {9, 10}) + b"\x7f"
 def sanitize(text: str) -> str:
     """Replace imitations of the envelope's markers, special tokens and lone surrogates."""
     if text.isascii():
-        brackets = text.count("<")
+        brackets = "<" in text and text.count("<")
     else:
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        brackets = sum(text.count(bracket) for bracket in _OPEN if bracket in text)
+        brackets = sum([text.count(bracket) for bracket in _OPEN if bracket in text])
     if brackets >= 3:
         text = _marker().sub(lambda m: "[[END_MARKER_SANITIZED]]" if m[1] else "[[MARKER_SANITIZED]]", text)
-    return _TOKEN.sub("[REMOVED_SPECIAL_TOKEN]", text) if brackets or "[" in text else text
+    if brackets:
+        text = _ANGLE_TOKEN.sub(_REMOVED, text)
+    return _SQUARE_TOKEN.sub(_REMOVED, text) if "[" in text else text
 
 
 def strip_controls(text: str) -> str:

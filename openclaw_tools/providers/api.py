@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
+from openclaw_tools.net.http import Rules
 from openclaw_tools.net.messages import Reply, Request
 from openclaw_tools.net.retry import retry_after, with_retries
 from openclaw_tools.output.failure import Failure
@@ -30,6 +32,8 @@ _ADVICE: dict[Reason, str] = {
     "bad_request": "The request was refused. Change the query or the filters.",
     "bad_reply": "The provider reported an error. Try again, or use another provider.",
 }
+_HEADERS = {"Accept": "application/json", "User-Agent": "openclaw-tools"}
+_JSON = json.JSONEncoder(separators=(",", ":"), default=str)  # `str` gives a date its ISO form
 _NO_SUCH_MODEL = re.compile(r"model.{0,120}(not found|not exist|not.{1,3}valid|retired|deprecated)", re.I)
 
 
@@ -73,7 +77,7 @@ class Api:
         return await self._send("GET", path, query and f"?{query}", None, headers or {})
 
     async def post(self, path: str, body: object, headers: Mapping[str, str] | None = None) -> Reply:
-        content = json.dumps(body, separators=(",", ":"), default=str).encode()
+        content = _JSON.encode(body).encode()
         return await self._send(
             "POST", path, "", content, {"Content-Type": "application/json", **(headers or {})}
         )
@@ -105,34 +109,32 @@ class Api:
             status=reply.status,
         )
 
-    async def _send(
+    def _send(
         self, method: str, path: str, query: str, body: bytes | None, extra: Mapping[str, str]
-    ) -> Reply:
-        provider, runtime, target = self.setup.provider, self.runtime, Target.of(self.setup)
-        self.secrets.extend(secret for secret in target.secrets if secret not in self.secrets)
-        headers = {"Accept": "application/json", "User-Agent": "openclaw-tools", **target.headers}
-        headers |= {**self.setup.headers, **extra}
+    ) -> Awaitable[Reply]:
+        provider, target = self.setup.provider, Target.of(self.setup)
+        self.secrets += target.secrets
+        headers = {**_HEADERS, **target.headers, **self.setup.headers, **extra}
         if self.key:
             bearer = provider.key_header == "Authorization"
             headers[provider.key_header] = f"Bearer {self.key}" if bearer else self.key
-        url = target.join(path)
-        request = Request(method, url + query, headers, body)
-        backoff = runtime.backoffs[provider.id]
+        request = Request(method, target.join(path) + query, headers, body)
+        return with_retries(partial(self._attempt, request, target.rules), self.deadline, self._before_retry)
 
-        async def attempt() -> Reply:
-            await runtime.turn(provider.id)
-            runtime.events.emit("request", provider.id, f"{method} {url}")
-            reply = await runtime.network.send(request, target.rules)
-            self._check(reply)
-            backoff.accepted()
-            return reply
+    async def _attempt(self, request: Request, rules: Rules) -> Reply:
+        provider, runtime = self.setup.provider.id, self.runtime
+        await runtime.turn(provider)
+        runtime.events.emit("request", provider, f"{request.method} {request.url.partition('?')[0]}")
+        reply = await runtime.network.send(request, rules)
+        self._check(reply)
+        runtime.backoffs[provider].accepted()
+        return reply
 
-        def on_retry(failure: Failure, wait: float) -> None:
-            if failure.reason == "rate_limit":
-                backoff.refused(wait)
-            runtime.events.emit("retry", provider.id, f"{failure.reason}; waiting {wait:.2f} s")
-
-        return await with_retries(attempt, self.deadline, on_retry)
+    def _before_retry(self, failure: Failure, wait: float) -> None:
+        provider = self.setup.provider.id
+        if failure.reason == "rate_limit":
+            self.runtime.backoffs[provider].refused(wait)
+        self.runtime.events.retrying(provider, failure, wait)
 
     def _check(self, reply: Reply) -> None:
         provider = self.setup.provider

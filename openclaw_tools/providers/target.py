@@ -1,5 +1,6 @@
 """A provider's base URL, taken apart: where requests go and the guard that keeps them there."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -26,7 +27,10 @@ class Target:
 
     def join(self, path: str) -> str:
         """A base URL that already ends with the path is taken to be the whole endpoint."""
-        return ada_url.normalize_url(self.url if self.url.endswith(path) else self.url + path)
+        return _normalized(self.url if self.url.endswith(path) else self.url + path)
+
+
+_normalized: Callable[[str], str] = lru_cache(maxsize=64)(ada_url.normalize_url)
 
 
 @lru_cache(maxsize=64)

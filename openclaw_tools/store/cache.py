@@ -1,9 +1,8 @@
 """Never pay twice: answer from the store, or join the identical call that is in flight."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import TypeVar, cast
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, TypeVar, cast
 
 from openclaw_tools.net.events import Events
 from openclaw_tools.net.loop import Pending, Ready
@@ -15,10 +14,18 @@ Producer = Callable[[float], Awaitable[T]]
 """Given a deadline on the loop's clock, returns an output by then and raises nothing."""
 
 
-@dataclass
 class _Flight:
-    task: "asyncio.Task[Output]"
-    callers: int = 0
+    """One piece of work, and a future for each caller, who can so give up without the others."""
+
+    def __init__(self, work: Coroutine[Any, Any, Output]) -> None:
+        self.callers: set[asyncio.Future[object]] = set()
+        self.task = asyncio.create_task(work)
+        self.task.add_done_callback(self._land)
+
+    def _land(self, task: object) -> None:
+        for caller in self.callers:
+            if not caller.done():
+                caller.set_result(None)
 
 
 class Cache:
@@ -39,17 +46,19 @@ class Cache:
         return hit
 
     async def _join(self, key: str, produce: Producer[Output], ttl: float, timeout: float) -> Output:
-        if (flight := self._flights.get(key)) is None:
-            task = asyncio.create_task(self._fly(key, produce, ttl, timeout))
-            flight = self._flights[key] = _Flight(task)
-        flight.callers += 1
+        flight = self._flights.get(key)
+        if flight is None or flight.task.done():
+            flight = self._flights[key] = _Flight(self._fly(key, produce, ttl, timeout))
+        flight.callers.add(landing := asyncio.get_running_loop().create_future())
         try:
-            return await asyncio.shield(flight.task)
+            await landing
+            return flight.task.result()
         finally:
-            flight.callers -= 1
+            flight.callers.remove(landing)
             if not flight.callers:
-                del self._flights[key]
                 flight.task.cancel()  # if it is still going, nobody is left to want it
+                if self._flights.get(key) is flight:
+                    del self._flights[key]
 
     async def _fly(self, key: str, produce: Producer[Output], ttl: float, timeout: float) -> Output:
         deadline = asyncio.get_running_loop().time() + timeout

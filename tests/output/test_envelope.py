@@ -4,11 +4,13 @@ import json
 import re
 import unicodedata
 
+import ada_url
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from openclaw_tools import normalize
+from openclaw_tools.output import fields
 from openclaw_tools.output.envelope import unwrap_field, wrap
 from openclaw_tools.output.sanitize import inert, sanitize
 
@@ -82,3 +84,18 @@ def test_long_runs_of_near_misses_are_handled(unit):
 )
 def test_ordinary_text_is_left_alone(text):
     assert inert(text) == text
+
+
+URL_PARTS = [*"a1-./?#%@:_~'^|\\ [A", "..", "%2e", "%2E", "xn--", "0x", "com", ":443"]
+
+
+@settings(seeded, max_examples=3000)
+@given(*[st.lists(st.sampled_from(URL_PARTS), max_size=size).map("".join) for size in (3, 6)])
+def test_the_shortcut_for_plain_urls_agrees_with_the_parser(host, rest):
+    for url in (f"https://{host}.com/{rest}", f"http://a.{host}/{rest}", f"https://a.com/{rest}"):
+        if fields._CANONICAL.fullmatch(url):
+            assert ada_url.normalize_url(url) == url
+
+
+def test_ids_never_repeat():
+    assert len({wrap("x") for _ in range(2000)}) == 2000

@@ -1,0 +1,222 @@
+"""Time every interface beside the peers, on loopback, and print Markdown tables.
+
+    python -m benchmarks.run [search] [cold] [stores] [batch] [fetch] [command] [--rounds N] [--only NAME,...]
+
+Each client has a process of its own, the clients take turns within a round, and medians are shown.
+"""
+
+import argparse
+import gzip
+import itertools
+import json
+import os
+import pydoc
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from benchmarks import clients, server
+from tests.support.servers import free_port, running
+
+RTT = 40
+# column: figure, round trip in ms, mode, concurrency, calls, query
+SEARCHES = {
+    "200 async, calls/s": ("per_s", RTT, "async", 200, 600, "small {n}"),
+    "32 threads, calls/s": ("per_s", RTT, "sync", 32, 256, "small {n}"),
+    "200 async, large replies, calls/s": ("per_s", RTT, "async", 200, 400, "large {n}"),
+    "Sequential latency, ms": ("latency_ms", RTT, "sync", 1, 8, "small {n}"),
+    "CPU a call, sync, ms": ("cpu_ms", 0, "sync", 1, 100, "small {n}"),
+    "CPU a call, async, ms": ("cpu_ms", 0, "async", 1, 100, "small {n}"),
+    "CPU a large call, sync, ms": ("cpu_ms", 0, "sync", 1, 60, "large {n}"),
+    "Requests for 100 identical calls": ("requests", RTT, "async", 100, 100, "same"),
+}
+
+
+class Bench:
+    def __init__(self, remote, folder, rounds, only):
+        self.remote, self.folder, self.rounds, self.only = remote, folder, rounds, only
+        self.tags = itertools.count()
+        self.samples = defaultdict(lambda: defaultdict(list))
+        self.env = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+        for name in ("SSL_CERT_DIR", "PYTHONDONTWRITEBYTECODE"):
+            self.env.pop(name, None)
+        self.env.update(
+            SSL_CERT_FILE=remote.bundle,
+            REQUESTS_CA_BUNDLE=remote.bundle,
+            LITELLM_LOCAL_MODEL_COST_MAP="True",
+            LANGSMITH_TRACING="false",
+            OPENCLAW_HOME=str(folder),
+            BENCH_SQLITE=str(folder / "cache.db"),
+        )
+
+    def search(self):
+        with self.workers(clients.OURS | clients.PEERS) as workers:
+            for column, (figure, rtt, mode, concurrency, calls, query) in SEARCHES.items():
+                for name in self.turns(workers):
+                    self.remote.reset(rtt)
+                    workers[name](
+                        "load", self.inputs("small {n}", concurrency), mode, concurrency
+                    )  # warm the pool
+                    self.remote.reset(rtt)
+                    measured = workers[name]("load", self.inputs(query, calls), mode, concurrency)
+                    self.samples[name][column].append((measured | self.remote.reset())[figure])
+
+    def cold(self):
+        for name in self.turns([*list(clients.OURS)[:3], *clients.PEERS]):
+            with self.worker(name) as ask:
+                self.remote.reset()
+                self.samples[name]["Import and first search, CPU s"].append(
+                    ask("load", ["first"], "sync", 1)["process_cpu_s"]
+                )
+                ask("load", ["first async"], "async", 1)
+                self.remote.reset(RTT)
+                burst = ask("load", self.inputs("small {n}", 200), "async", 200)
+                self.samples[name]["Burst of 200 on a cold pool, calls/s"].append(burst["per_s"])
+
+    def stores(self):
+        port = free_port()
+        self.env["BENCH_REDIS"] = f"redis://127.0.0.1:{port}"
+        command = ["redis-server", "--port", str(port), "--bind", "127.0.0.1", "--save", ""]
+        self.remote.reset()
+        with running(command, port), self.workers(clients.STORES) as workers:
+            for name, mode in itertools.product(self.turns(workers), ("sync", "async")):
+                queries = self.inputs("small {n}", 300)
+                for outcome in ("Miss", "Hit"):
+                    measured = workers[name]("load", queries, mode, 1)
+                    self.samples[name][f"{outcome}, {mode}, CPU ms"].append(measured["cpu_ms"])
+
+    def batch(self):
+        for size in self.turns(["1000", "10000"]):
+            with self.worker("WebClient") as ask:
+                ask("batch", 64)
+                self.remote.reset(RTT)
+                measured = ask("batch", int(size))
+            for column, figure in {
+                "Queries/s": "per_s",
+                "CPU a query, ms": "cpu_ms",
+                "Peak MB": "peak_mb",
+            }.items():
+                self.samples[f"search_many, {size} queries"][column].append(measured[figure])
+
+    def fetch(self):
+        pages = {
+            "12 kB page": [self.module_page("bisect", "heapq")] * 40,
+            "1 MB page": [self.module_page(*LARGE)] * 2,
+        }
+        if corpus := os.environ.get("OPENCLAW_TOOLS_CORPUS"):
+            files = sorted(Path(corpus, "pages/html").glob("*.gz"))
+            pages["120 real pages"] = [
+                self.publish(file.stem, gzip.decompress(file.read_bytes())) for file in files
+            ]
+        self.remote.reset()
+        with self.workers(clients.FETCHERS) as workers:
+            for name in workers:
+                workers[name]("load", pages["12 kB page"][:1], "sync", 1)
+            for (label, urls), (mode, width) in itertools.product(
+                pages.items(), [("sync", 1), ("async", 16)]
+            ):
+                for name in self.turns(workers):
+                    fresh = [f"{url}?{next(self.tags)}" for url in urls]
+                    measured = workers[name]("load", fresh, mode, width, allowed_failures=len(urls) // 30)
+                    self.samples[name][f"{label}, {mode}, pages/s"].append(measured["per_s"])
+
+    def command(self):
+        program = shutil.which("openclaw-tools", path=Path(sys.executable).parent)
+        env = self.env | {"TAVILY_API_KEY": clients.KEY, "TAVILY_BASE_URL": self.remote.url}
+        self.remote.reset()
+        for arguments in self.turns(["--help", "search pooling", "providers"]):
+            before = resource.getrusage(resource.RUSAGE_CHILDREN)
+            subprocess.run([program, *arguments.split()], env=env, check=True, stdout=subprocess.DEVNULL)
+            after = resource.getrusage(resource.RUSAGE_CHILDREN)
+            self.samples[f"openclaw-tools {arguments}"]["CPU s"].append(sum(after[:2]) - sum(before[:2]))
+
+    def inputs(self, template, count):
+        tag = next(self.tags)
+        return [f"{template.format(n=n)} {tag}" for n in range(count)]
+
+    def turns(self, names):
+        names = self.chosen(names)
+        return [name for turn in range(self.rounds) for name in names[:: -1 if turn % 2 else 1]]
+
+    def chosen(self, names):
+        return [name for name in names if not self.only or name in self.only]
+
+    def module_page(self, *modules):
+        body = "".join(pydoc.html.document(pydoc.locate(module)) for module in modules)
+        return self.publish(f"{modules[0]}.html", pydoc.html.page(modules[0], body).encode())
+
+    def publish(self, name, body):
+        (self.folder / name).write_bytes(body)
+        return f"{self.remote.url}/page/{name}"
+
+    @contextmanager
+    def worker(self, name):
+        command = [sys.executable, "-m", "benchmarks.worker", name, self.remote.url]
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=self.env
+        ) as child:
+
+            def ask(*message, allowed_failures=0):
+                print(json.dumps(message), file=child.stdin, flush=True)
+                measured = json.loads(child.stdout.readline())
+                if measured["failed"] > allowed_failures:
+                    raise SystemExit(
+                        f"{name}: {measured['failed']} calls failed, so the figures would mislead"
+                    )
+                return measured
+
+            yield ask
+
+    @contextmanager
+    def workers(self, names):
+        with ExitStack() as stack:
+            yield {name: stack.enter_context(self.worker(name)) for name in self.chosen(names)}
+
+    def report(self):
+        medians = {
+            name: {column: statistics.median(runs) for column, runs in row.items()}
+            for name, row in self.samples.items()
+        }
+        self.samples.clear()
+        columns = list(next(iter(medians.values())))
+        print("| | " + " | ".join(columns) + " |\n|---|" + "--:|" * len(columns))
+        for name, row in medians.items():
+            print(
+                f"| {name} | "
+                + " | ".join(f"{v:,.0f}" if v >= 100 else f"{v:.3g}" for v in row.values())
+                + " |"
+            )
+        print(flush=True)
+        return medians
+
+
+LARGE = ("decimal", "argparse", "typing", "tarfile", "logging")
+PARTS = ["search", "cold", "stores", "batch", "fetch", "command"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=PARTS)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--only", type=lambda names: names.split(","))
+    parser.add_argument("--chart", type=Path, help="draw the search throughput to this SVG file")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder, server.started(folder) as remote:
+        bench = Bench(remote, Path(folder), arguments.rounds, arguments.only)
+        for part in arguments.parts:
+            getattr(bench, part)()
+            medians = bench.report()
+            if part == "search" and arguments.chart:
+                from benchmarks.chart import draw
+
+                draw(medians, list(SEARCHES)[:2], arguments.chart)
+
+
+if __name__ == "__main__":
+    main()

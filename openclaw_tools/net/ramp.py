@@ -1,0 +1,37 @@
+"""Open connections gradually."""
+
+import asyncio
+
+_FIRST_WINDOW = 48
+_PATIENCE_S = 0.3
+
+
+class Ramp:
+    """Admits requests as TCP's slow start admits packets.
+
+    A burst on a cold pool finishes sooner if the first connections are reused than if every call
+    pays for a TLS handshake. No request waits long: one that runs out of patience widens the window.
+    """
+
+    def __init__(self) -> None:
+        self._window = asyncio.Semaphore(_FIRST_WINDOW)
+        self._waiting = 0
+        self._finished = 0
+
+    async def enter(self) -> None:
+        if not self._window.locked():
+            await self._window.acquire()
+            return
+        impatience = asyncio.get_running_loop().call_later(_PATIENCE_S, self._window.release)
+        self._waiting += 1
+        try:
+            await self._window.acquire()
+        finally:
+            self._waiting -= 1
+            impatience.cancel()
+
+    def leave(self) -> None:
+        self._window.release()
+        self._finished += 1
+        if self._waiting and self._finished % 3 == 0:
+            self._window.release()
