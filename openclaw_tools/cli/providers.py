@@ -17,9 +17,11 @@ def providers(config: ConfigPath = None, as_json: AsJson = False) -> None:
     """List the providers in detection order: ready or not, where the key is, and their filters."""
     from openclaw_tools.config.loading import load_config
     from openclaw_tools.providers import registry
+    from openclaw_tools.providers.setup import check_settings
 
     with reporting_wrong_settings():
         settings = load_config(config)
+        check_settings(registry.all_providers(), settings)
     records = [_describe(provider, settings) for provider in registry.all_providers()]
     records += [_record(name, f"no: {why}") for name, why in registry.plugins().broken.items()]
     (show_json if as_json else show_table)(records)
@@ -34,7 +36,7 @@ def filter_summary(setup: Setup) -> str:
 
 
 def _describe(provider: Provider, config: Config) -> dict[str, str]:
-    from openclaw_tools.providers.setup import set_up
+    from openclaw_tools.providers.setup import set_up, unavailable
 
     try:
         setup = set_up(provider, config)
@@ -42,6 +44,8 @@ def _describe(provider: Provider, config: Config) -> dict[str, str]:
         return _record(provider.id, f"no: {error}")
     if not config.plugin_enabled(provider.plugin or provider.id):
         ready = "no: plugin is off"
+    elif problem := unavailable(setup):
+        ready = f"no: {problem}"
     elif setup.lacks:
         ready = f"no: set {setup.lacks}"
     else:

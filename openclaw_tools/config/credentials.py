@@ -4,9 +4,22 @@ import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
+from openclaw_tools.config.errors import ConfigError
+
 ApiKey = str | Callable[[], str | Awaitable[str]]
+Secret = str | Callable[[], str]
 
 _UNSENDABLE = re.compile(r"[^\x20-\x7e\xa0-\xff]")
+
+
+@dataclass(frozen=True)
+class Unavailable:
+    """Stands for a secret that is configured but cannot be had, so that no other is tried in its place."""
+
+    reason: str
+
+    def __call__(self) -> str:
+        raise ConfigError(self.reason)
 
 
 @dataclass(frozen=True)
@@ -24,3 +37,7 @@ class Credential:
 def clean_key(key: str) -> str:
     """Drop what pasting adds to a key: white space around it, control and invisible characters."""
     return _UNSENDABLE.sub("", key).strip()
+
+
+def read_secret(secret: Secret) -> str:
+    return secret if isinstance(secret, str) else secret()

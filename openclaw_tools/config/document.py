@@ -1,49 +1,104 @@
 """A loaded config with its environment: where every other layer looks things up."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from openclaw_tools.config.credentials import Credential, clean_key
+from openclaw_tools.config import profiles
+from openclaw_tools.config.credentials import Credential, Secret, Unavailable, clean_key
 from openclaw_tools.config.errors import ConfigError
+from openclaw_tools.config.legacy import legacy_keys
+from openclaw_tools.config.paths import Paths
+from openclaw_tools.config.references import Secrets
 from openclaw_tools.config.settings import FetchSettings, SearchSettings, Section, XSearchSettings
-from openclaw_tools.config.validation import validate
+from openclaw_tools.config.substitution import Unresolved, without_unresolved
+from openclaw_tools.config.tree import PLUGIN_SECTIONS, KeyPath, key_path, mapping_at, value_at, walk
+from openclaw_tools.config.validation import check_outline, validate
 
 S = TypeVar("S", bound=Section)
 
+_WEB_SETTINGS = ("tools.web", "tools.allow", "tools.alsoAllow", "tools.deny", "plugins.allow", "plugins.deny")
+
 
 class Config:
-    """A *source* is a dotted key path into the document, or the name of an environment variable."""
+    """A *source* is a dotted key path into the document, or the name of an environment variable.
 
-    def __init__(self, data: Mapping[str, Any], env: Mapping[str, str], origin: str = "config") -> None:
+    For a credential it may also be an auth profile, if `reads_profiles`.
+    """
+
+    def __init__(
+        self,
+        data: Mapping[str, Any],
+        env: Mapping[str, str],
+        origin: str = "config",
+        *,
+        secrets: Secrets | None = None,
+        reads_profiles: bool = False,
+    ) -> None:
         self.data = data
         self.env = env
         self.origin = origin
+        self.notices: list[str] = []
+        """What was left out because its file was only found."""
+        self._secrets = secrets or Secrets(data, env, Paths(env))
+        self._reads_profiles = reads_profiles
+        if legacy := [".".join(path) for path in legacy_keys(data)]:
+            raise ConfigError(
+                f"{origin}: {', '.join(legacy)}: this is a legacy place for settings that are now under "
+                "plugins.entries. Run `openclaw-tools doctor --fix` to move them."
+            )
+        check_outline(data, origin)
         self.search = self.section(SearchSettings, "tools.web.search")
         self.fetch = self.section(FetchSettings, "tools.web.fetch")
+        if clean_key(self.fetch.user_agent) != self.fetch.user_agent.strip():
+            raise ConfigError(f"{origin}: tools.web.fetch.userAgent must be one line of Latin-1 text.")
         self.x_search = self.section(XSearchSettings, "plugins.entries.xai.config.xSearch")
 
     def get(self, source: str) -> Any:
         """The value at a source, or None."""
-        if source.isupper():
-            return self.env.get(source)
-        value: Any = self.data
-        for key in source.split("."):
-            value = value.get(key) if isinstance(value, Mapping) else None
-        return value
+        return self.env.get(source) if source.isupper() else value_at(self.data, source.split("."))
 
     def section(self, kind: type[S], path: str) -> S:
-        return validate(kind, self.get(path), path=path, origin=self.origin)
+        return validate(kind, without_unresolved(self.get(path)), path=path, origin=self.origin)
 
     def text(self, *sources: str) -> str | None:
-        """The first of the sources that holds any text."""
-        return next(filter(None, (self._string(source).strip() for source in sources)), None)
+        """The first of the sources that holds any text. A reference that is unresolved or lazy holds none."""
+        return next((text for text in map(self.secret, sources) if text and isinstance(text, str)), None)
 
     def credential(self, *sources: str) -> Credential | None:
-        """The first of the sources that holds a key."""
-        for source in sources:
-            if key := clean_key(self._string(source)):
-                return Credential(source, key)
-        return None
+        """The first of the sources that holds a key, or that refers to one, available or not."""
+        if not sources:
+            return None
+        source, *others = sources
+        if source.startswith(profiles.PREFIX):
+            return self._profile(source, self.credential(*others))
+        secret = self.secret(source)
+        secret = clean_key(secret) if isinstance(secret, str) else secret
+        return Credential(source, secret) if secret else self.credential(*others)
+
+    def secret(self, source: str) -> Secret:
+        """The text at a source, or a callable for a reference that is lazy or unavailable."""
+        if source.isupper():
+            return self.env.get(source, "").strip()
+        return self.follow(self.get(source), source)
+
+    def follow(self, value: object, path: str) -> Secret:
+        """As `secret`, for a value in hand."""
+        return self._secrets.read(value, f"{self.origin}: {path}")
+
+    def web_secrets(self) -> Iterator[Secret]:
+        """Every key and reference in the web settings that are on, and every unresolved `${VAR}` there."""
+        sections: list[KeyPath] = [*map(key_path, _WEB_SETTINGS)]
+        for plugin in filter(self.plugin_enabled, mapping_at(self.data, ["plugins", "entries"])):
+            sections += [("plugins", "entries", plugin, "config", name) for name in PLUGIN_SECTIONS]
+        for section in sections:
+            for path, value in walk(value_at(self.data, section), section):
+                if isinstance(value, Unresolved) or _takes_reference(path):
+                    yield self.follow(value, ".".join(path))
+
+    def unresolved(self) -> list[str]:
+        """What is wrong with those of them that are known not to resolve."""
+        return list(dict.fromkeys(s.reason for s in self.web_secrets() if isinstance(s, Unavailable)))
 
     def plugin_enabled(self, plugin: str) -> bool:
         allowed = self.get("plugins.allow")
@@ -54,8 +109,16 @@ class Config:
             and (not allowed or plugin in allowed)
         )
 
-    def _string(self, source: str) -> str:
-        value = self.get(source)
-        if value is not None and not isinstance(value, str):
-            raise ConfigError(f"{self.origin}: {source} must be a string.")
-        return value or ""
+    def _profile(self, source: str, weaker: Credential | None) -> Credential | None:
+        if not self._reads_profiles:
+            return weaker
+        stored = profiles.Profiles(source, self._secrets.paths.state, self._secrets)
+        if not stored.exist() or (weaker and stored.are_stale()):
+            return weaker
+        fallback: Any = weaker and weaker.secret
+        return Credential(source, replace(stored, fallback=fallback))
+
+
+def _takes_reference(path: KeyPath) -> bool:
+    inner = path[5:] if path[0] == "plugins" else ()
+    return inner in (("apiKey",), ("baseUrl",)) or (len(inner) == 2 and inner[0] == "headers")

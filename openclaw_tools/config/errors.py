@@ -11,7 +11,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     """Say which of `choices` a mistyped `word` is closest to, and list them."""
     from difflib import get_close_matches
 
-    known = list(choices)
-    listing = f"Choose from: {', '.join(known) or 'none'}."
+    known = {choice.lower(): choice for choice in choices}
+    listing = f"Choose from: {', '.join(known.values()) or 'none'}."
     nearest = get_close_matches(word.lower(), known, n=1)
-    return f"Did you mean {nearest[0]!r}? {listing}" if nearest else listing
+    return f"Did you mean {known[nearest[0]]!r}? {listing}" if nearest else listing

@@ -1,16 +1,113 @@
 """From the `config=` keyword to a `Config`."""
 
+import logging
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from openclaw_tools.config import trust
 from openclaw_tools.config.document import Config
+from openclaw_tools.config.environment import config_variables, file_variables
 from openclaw_tools.config.errors import ConfigError
+from openclaw_tools.config.includes import INCLUDE, Assembly
+from openclaw_tools.config.paths import Paths, is_present
+from openclaw_tools.config.references import Secrets
+from openclaw_tools.config.substitution import substitute
+from openclaw_tools.config.tree import READ_SECTIONS, walk
 
-ConfigSource = Mapping[str, Any] | str | os.PathLike[str] | None
+ConfigSource = Mapping[str, Any] | str | os.PathLike[str] | Config | None
+
+logger = logging.getLogger("openclaw_tools")
+
+
+@dataclass(frozen=True)
+class Location:
+    """`file` is None for a mapping, which counts as named and reads none of OpenClaw's files."""
+
+    paths: Paths
+    file: Path | None = None
+    named: bool = True
+
+    def read(self) -> dict[str, Any]:
+        if self.file and is_present(self.file):
+            return Assembly(self.file, self.paths.include_roots).data
+        if self.named:
+            raise ConfigError(
+                f"{self.file} does not exist. Correct the path, or create it with `openclaw-tools configure`."
+            )
+        return {}
 
 
 def load_config(source: ConfigSource = None) -> Config:
-    if source is not None and not isinstance(source, Mapping):
-        raise ConfigError("config must be a mapping shaped like openclaw.json.")
-    return Config(source or {}, dict(os.environ))
+    if isinstance(source, Config):
+        return source
+    if isinstance(source, Mapping):
+        config = build(_without_includes(source), Location(Paths(dict(os.environ))))
+    else:
+        location = locate(source)
+        config = build(location.read(), location)
+    for warning in [*config.notices, *config.unresolved()]:
+        logger.warning("%s", warning)
+    return config
+
+
+def locate(given: str | os.PathLike[str] | None) -> Location:
+    if not isinstance(given, str | os.PathLike | None) or str(given).lstrip().startswith("{"):
+        raise ConfigError("config must be a path, or a mapping shaped like openclaw.json.")
+    paths = Paths(dict(os.environ))
+    named = paths.named_config if given is None else paths.expand(given)
+    return Location(paths, named or paths.usual_config, named is not None)
+
+
+def build(document: Mapping[str, Any], location: Location) -> Config:
+    """Apply variables to a document whose includes are in place, and validate it."""
+    origin = str(location.file or "config")
+    variables, env, notices = _environment(document, location, origin)
+    data = substitute({key: document[key] for key in READ_SECTIONS if key in document}, variables)
+    secrets = Secrets(data, variables, location.paths, may_run_commands=location.named)
+
+    def validated() -> Config:
+        return Config(data, env, origin, secrets=secrets, reads_profiles=location.file is not None)
+
+    config = validated()  # before anything is dropped, so that a mistake is named either way
+    if not location.named and (dropped := trust.drop_widening(data)):
+        notices.append(
+            f"{origin}: ignoring {', '.join(dropped)}: a file that was only found cannot widen access. "
+            f"{trust.HOW_TO_NAME}"
+        )
+        config = validated()
+    config.notices = notices
+    return config
+
+
+def _environment(
+    document: Mapping[str, Any], location: Location, origin: str
+) -> tuple[dict[str, str], dict[str, str], list[str]]:
+    """All variables, for `${VAR}` and references; those that may act by themselves; and notices."""
+    variables, env, notices = dict(location.paths.env), dict(location.paths.env), []
+
+    def add(weaker: Mapping[str, str], source: object, trusted: bool) -> None:
+        new = {name: value for name, value in weaker.items() if name not in variables}
+        variables.update(new)
+        env.update(new if trusted else trust.provider_variables(new))
+        if not trusted and (proxies := trust.proxy_variables(new)):
+            notices.append(
+                f"{source}: ignoring {', '.join(proxies)}, because the file was only found. "
+                "To use a proxy, set it in the environment."
+            )
+
+    if location.file:
+        for file in location.paths.env_files:
+            add(file_variables(file), file, location.named and file.parent == location.file.parent)
+    add(config_variables(document, variables), origin, location.named)
+    return variables, env, notices
+
+
+def _without_includes(document: Mapping[str, Any]) -> Mapping[str, Any]:
+    for key in (INCLUDE, *READ_SECTIONS):
+        for path, value in walk(document.get(key), (key,)):
+            if path[-1] == INCLUDE and value is not None:
+                raise ConfigError(f"config: {'.'.join(path)} works only in a file. Pass the file's path.")
+    return document

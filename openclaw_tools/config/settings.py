@@ -57,7 +57,7 @@ class SearchSettings(Section):
 class XSearchSettings(Section):
     enabled: bool | None = None
     model: str | None = None
-    base_url: str | None = None
+    base_url: Any = field(default=None, repr=False)
     inline_citations: bool = False
     max_turns: Positive | None = None
     timeout_seconds: Positive = 30

@@ -1,18 +1,22 @@
 """Turn a section of a config into its settings class, or say what is wrong with it."""
 
 import json
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import fields
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from openclaw_tools.config.errors import ConfigError, suggest
 from openclaw_tools.config.settings import Section, camel
+from openclaw_tools.config.tree import PLUGIN_SECTIONS, KeyPath, mapping_at, value_at
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
     from pydantic_core import ErrorDetails
 
 S = TypeVar("S", bound=Section)
+
+_KINDS = {dict: "an object", bool: "true or false", list: "a list of plugin ids"}
 
 
 def validate(section: type[S], data: object, *, path: str, origin: str = "config") -> S:
@@ -24,7 +28,7 @@ def validate(section: type[S], data: object, *, path: str, origin: str = "config
     kind: type = section
     try:
         # Strict pydantic builds dataclasses and tuples from JSON only.
-        settings: S = _adapter(kind).validate_json(json.dumps(data, default=dict))
+        settings: S = _adapter(kind).validate_json(_as_json(data))
     except ValidationError as error:
         problems = [_describe(section, path, problem) for problem in error.errors()]
     except (TypeError, ValueError):
@@ -33,6 +37,50 @@ def validate(section: type[S], data: object, *, path: str, origin: str = "config
         return settings
     # Raised out here because pydantic's error quotes the values, which may be secrets.
     raise ConfigError(f"{origin}: {' '.join(problems)}")
+
+
+def check_outline(data: Mapping[str, Any], origin: str) -> None:
+    """Check what surrounds the sections. A wrong type there would read as unset, and lift a restriction."""
+    expected: dict[KeyPath, type] = {("tools",): dict, ("tools", "web"): dict, ("plugins",): dict}
+    for key, kind in {
+        "enabled": bool,
+        "allow": list,
+        "deny": list,
+        "entries": dict,
+        "installs": dict,
+    }.items():
+        expected["plugins", key] = kind
+    for plugin in mapping_at(data, ["plugins", "entries"]):
+        entry = ("plugins", "entries", plugin)
+        expected |= {entry: dict, (*entry, "enabled"): bool, (*entry, "config"): dict}
+        expected |= {(*entry, "config", section): dict for section in PLUGIN_SECTIONS}
+    for path, kind in expected.items():
+        value = value_at(data, path)
+        items = value if isinstance(value, list) else ()
+        if value is not None and not (isinstance(value, kind) and all(isinstance(i, str) for i in items)):
+            raise ConfigError(f"{origin}: {'.'.join(map(str, path))} must be {_KINDS[kind]}.")
+    check_keys(mapping_at(data, ["tools", "web"]), ("search", "fetch"), f"{origin}: tools.web")
+
+
+def check_keys(keys: Iterable[object], known: Collection[str], where: str) -> None:
+    if problems := [_unknown(f"{where}.{key}", str(key), known) for key in keys if key not in known]:
+        raise ConfigError(" ".join(problems))
+
+
+def check_spelling(keys: Iterable[object], known: Collection[str], where: str) -> None:
+    """For a section that also holds settings which are not ours: only a near miss is an error."""
+    from difflib import get_close_matches
+
+    check_keys((key for key in keys if get_close_matches(str(key), known, cutoff=0.8)), known, where)
+
+
+def _as_json(data: object) -> str:
+    """To OpenClaw, 5.0 is the integer 5."""
+
+    def number(text: str) -> float:
+        return int(value) if (value := float(text)).is_integer() else value
+
+    return json.dumps(json.loads(json.dumps(data, default=dict), parse_float=number))
 
 
 @cache
@@ -49,4 +97,8 @@ def _describe(section: Any, path: str, problem: "ErrorDetails") -> str:
         return f"{where}: {problem['msg']}."
     for key in keys[:-1]:
         section = next(kind for name, kind in get_type_hints(section).items() if camel(name) == key)
-    return f"{where} is not a setting. {suggest(keys[-1], (camel(f.name) for f in fields(section)))}"
+    return _unknown(where, keys[-1], (camel(field.name) for field in fields(section)))
+
+
+def _unknown(where: str, key: str, known: Iterable[str]) -> str:
+    return f"{where} is not a setting. {suggest(key, known)}"

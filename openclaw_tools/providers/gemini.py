@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 
+from openclaw_tools.config.credentials import Credential, Unavailable
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.errors import ConfigError
 from openclaw_tools.net.guard import SsrfPolicy
@@ -15,6 +16,7 @@ from openclaw_tools.net.messages import Request
 from openclaw_tools.providers import Api, Failure, Option, Provider, Reply, SearchRequest, Setup, native
 from openclaw_tools.providers.payloads import Json, answer, citations, compact, dig, joined, objects
 from openclaw_tools.providers.request import DATE_FILTERS, today
+from openclaw_tools.providers.runtime import reveal
 
 _ORIGIN = "https://generativelanguage.googleapis.com"
 _DAYS = {"week": 7, "month": 30, "year": 365}
@@ -45,18 +47,37 @@ class Gemini(Provider):
         return (*super().base_url_sources, "models.providers.google.baseUrl")
 
     def configure(self, setup: Setup, config: Config) -> Setup:
-        headers = {k: v for k, v in (setup.options["headers"] or {}).items() if k.lower() not in _OUR_HEADERS}
-        for name, value in headers.items():
-            if not (isinstance(value, str) and is_sendable(name, value)):
-                raise ConfigError(f"{self.section}.headers: {name!r} cannot be sent. Remove or correct it.")
+        headers, references = {}, {}
+        for name, given in (setup.options["headers"] or {}).items():
+            if name.lower() in _OUR_HEADERS:
+                continue
+            path = f"{self.section}.headers.{name}"
+            value = config.follow(given, path)
+            if not is_sendable(name, value if isinstance(value, str) else ""):
+                raise ConfigError(
+                    f"{config.origin}: {self.section}.headers: {name!r} cannot be sent. Remove or correct it."
+                )
+            if isinstance(value, str):
+                headers[name] = value
+            elif isinstance(value, Unavailable):
+                setup = replace(setup, credential=Credential(path, value))
+            else:
+                references[name] = value
         bare = setup.base_url.rstrip("/") == _ORIGIN
-        return replace(setup, headers=headers, base_url=self.base_url if bare else setup.base_url)
+        return replace(
+            setup,
+            headers=headers,
+            options={**setup.options, "headers": references},
+            base_url=self.base_url if bare else setup.base_url,
+        )
 
     async def search(self, request: SearchRequest, api: Api) -> Json:
         prompt = request.query + (_LAST_DAY if request.freshness == "day" else "")
         tool = {"google_search": compact({"timeRangeFilter": _time_range(request, api)})}
         body = {"contents": [{"parts": [{"text": prompt}]}], "tools": [tool]}
-        reply = (await api.post(f"/models/{api.options['model']}:generateContent", body)).json()
+        headers = {name: await reveal(Credential(name, ref)) for name, ref in api.options["headers"].items()}
+        api.secrets.extend(headers.values())
+        reply = (await api.post(f"/models/{api.options['model']}:generateContent", body, headers)).json()
 
         candidate = dig(reply, "candidates", 0)
         text = joined(

@@ -2,10 +2,16 @@
 
 import re
 
+from openclaw_tools.config import profiles
+from openclaw_tools.config.credentials import Credential
 from openclaw_tools.providers import Api, Failure, Option, Provider, Reply, SearchRequest, native
 from openclaw_tools.providers.payloads import Json, answer, citations, compact, dig, objects, string
+from openclaw_tools.providers.runtime import reveal
 
 DEFAULT_MODEL = "grok-4.7"
+SIGN_IN = f"{profiles.PREFIX}xai:oauth"
+STORED_KEY = f"{profiles.PREFIX}xai:key"
+_MAX_REFUSALS = 2
 _MAX_DOMAINS = 5
 _BAD_KEY = re.compile(r"incorrect api key|unauthenticated", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"spending.limit|credits", re.IGNORECASE)
@@ -22,6 +28,10 @@ class Grok(Provider):
     filters = native("domain_filter")
     timeout = 60
     checked_against = "recorded replies; SDK (names and limits)"
+
+    @property
+    def key_sources(self) -> tuple[str, ...]:
+        return (SIGN_IN, f"{self.section}.apiKey", STORED_KEY, *self.env)
 
     async def search(self, request: SearchRequest, api: Api) -> Json:
         if (request.include and request.exclude) or len(request.domain_filter) > _MAX_DOMAINS:
@@ -52,7 +62,7 @@ async def ask_grok(api: Api, query: str, tool: Json, max_turns: int | None = Non
         "max_turns": max_turns,
         "reasoning": {"effort": effort},
     }
-    reply = (await api.post("/responses", compact(body))).json()
+    reply = (await _post(api, compact(body))).json()
     if reply.get("status") == "failed":
         raise Failure("bad_reply", "Grok failed to answer. Try again, or use another provider.")
 
@@ -66,6 +76,22 @@ async def ask_grok(api: Api, query: str, tool: Json, max_turns: int | None = Non
         "truncated": reply.get("status") == "incomplete",
         "inlineCitations": spans if api.options["inline_citations"] else [],
     }
+
+
+async def _post(api: Api, body: Json) -> Reply:
+    """An OAuth token that is refused gives way to a newer one, if OpenClaw has stored one, or to a key."""
+    tokens = api.setup.credential and api.setup.credential.secret
+    if isinstance(tokens, profiles.Profiles) and tokens.source == SIGN_IN:
+        for _ in range(_MAX_REFUSALS):
+            try:
+                return await api.post("/responses", body)
+            except Failure as failure:
+                if failure.reason != "auth":
+                    raise
+            tokens = tokens.without(api.key)
+            api.key = await reveal(Credential(SIGN_IN, tokens))
+            api.secrets.append(api.key)
+    return await api.post("/responses", body)
 
 
 def _text_and_spans(reply: Json) -> tuple[str, list[Json]]:

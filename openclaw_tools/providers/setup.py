@@ -1,15 +1,31 @@
 """Apply keywords, config and environment to a provider's declaration."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from openclaw_tools.config.credentials import ApiKey, Credential, clean_key
+from openclaw_tools.config.credentials import ApiKey, Credential, Unavailable, clean_key, read_secret
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.errors import ConfigError, suggest
-from openclaw_tools.config.settings import camel
+from openclaw_tools.config.settings import FirecrawlFetchSettings, camel
+from openclaw_tools.config.substitution import Unresolved
+from openclaw_tools.config.tree import PLUGIN_SECTIONS
+from openclaw_tools.config.validation import check_keys, check_spelling
 from openclaw_tools.providers.base import Option, Provider, Setup, local
 from openclaw_tools.providers.target import Target
+
+# OpenClaw would refuse a file with these under the plugin's `webSearch`.
+_NOT_IN_CONFIG = {
+    "codex": ("apiKey", "baseUrl", "model", "command"),
+    "duckduckgo": ("apiKey", "baseUrl"),
+    "exa": ("type", "contents"),
+    "minimax": ("baseUrl",),
+    "moonshot": ("mode",),
+    "ollama": ("apiKey",),
+    "parallel": ("mode",),
+    "perplexity": ("mode",),
+    "searxng": ("apiKey",),
+}
 
 
 @dataclass(frozen=True)
@@ -36,11 +52,12 @@ class Overrides:
 
 def set_up(provider: Provider, config: Config, given: Overrides | None = None) -> Setup:
     given = given or Overrides()
-    source = next((source for source in provider.base_url_sources if config.text(source)), None)
+    source = next(filter(config.secret, provider.base_url_sources), None)
+    base_url = _base_url(source, config) if source else provider.base_url
     setup = Setup(
         provider,
         credential=given.credential or config.credential(*provider.key_sources),
-        base_url=(source and config.text(source)) or provider.base_url,
+        base_url=base_url if isinstance(base_url, str) else provider.base_url,
         base_url_source=source,
         options=_options(provider, config, given.options or {}),
         kind=provider.kind,
@@ -49,6 +66,9 @@ def set_up(provider: Provider, config: Config, given: Overrides | None = None) -
     setup = provider.configure(setup, config)
     if given.base_url:  # after `configure`, so that it moves the endpoint and changes nothing else
         setup = replace(setup, base_url=given.base_url, base_url_source="base_url", private_only=False)
+    if isinstance(base_url, Unavailable) and source and setup.base_url_source == source:
+        # Without this the key would go to the vendor, and not to the endpoint that it is meant for.
+        setup = replace(setup, credential=Credential(source, base_url))
     if setup.kind == "results":
         setup = replace(setup, filters={**local("domain_filter"), **setup.filters})
     if setup.base_url and not setup.lacks:
@@ -56,12 +76,62 @@ def set_up(provider: Provider, config: Config, given: Overrides | None = None) -
     return setup
 
 
+def unavailable(setup: Setup) -> str | None:
+    """Why a secret that the setup needs is known not to resolve."""
+    secret = setup.credential and setup.credential.secret
+    return secret.reason if isinstance(secret, Unavailable) else None
+
+
+def config_keys(provider: Provider) -> list[str]:
+    """What its `webSearch` section may hold."""
+    absent = _NOT_IN_CONFIG.get(provider.plugin or provider.id, ())
+    return [key for key in ("apiKey", "baseUrl", *map(camel, provider.options)) if key not in absent]
+
+
+def check_settings(providers: Iterable[Provider], config: Config) -> None:
+    """Name a mistake in any of these providers' settings, whether or not the provider is used."""
+    by_plugin: dict[str, list[Provider]] = {}
+    for provider in providers:
+        by_plugin.setdefault(provider.plugin or provider.id, []).append(provider)
+    for plugin, own in by_plugin.items():
+        entry, section = f"plugins.entries.{plugin}", own[0].section
+        for path, known in ((entry, ("enabled", "config")), (f"{entry}.config", PLUGIN_SECTIONS)):
+            if keys := config.get(path):
+                check_spelling(keys, known, f"{config.origin}: {path}")
+        for provider in own:
+            _check_placement(provider, config, by_plugin)
+            _options(provider, config, {})
+        accepted = dict.fromkeys(key for provider in own for key in config_keys(provider))
+        check_keys(config.get(section) or (), accepted, f"{config.origin}: {section}")
+    config.section(FirecrawlFetchSettings, "plugins.entries.firecrawl.config.webFetch")
+
+
+def _check_placement(provider: Provider, config: Config, plugins: Iterable[str]) -> None:
+    misplaced = f"plugins.entries.{provider.id}.config.webSearch"
+    if provider.id not in plugins and config.get(misplaced):
+        raise ConfigError(f"{config.origin}: {misplaced} is not read. Move it to {provider.section}.")
+    for name in provider.options:
+        path = f"{provider.section}.{camel(name)}"
+        if camel(name) not in config_keys(provider) and config.get(path) is not None:
+            raise ConfigError(
+                f"{config.origin}: {path} is not a setting, and OpenClaw would refuse it. "
+                f'Remove it. Pass options={{"{name}": ...}} to WebClient.'
+            )
+
+
+def _base_url(source: str, config: Config) -> str | Unavailable:
+    try:
+        return read_secret(config.secret(source))
+    except ConfigError as error:
+        return Unavailable(str(error))
+
+
 def _options(provider: Provider, config: Config, given: Mapping[str, Any]) -> dict[str, Any]:
     names = {camel(name): name for name in provider.options}
     options = {name: option.default for name, option in provider.options.items()}
     for key, name in names.items():
         path = f"{provider.section}.{key}"
-        if (value := config.get(path)) is not None:
+        if not isinstance(value := config.get(path), Unresolved | None):
             options[name] = _checked(provider.options[name], value, f"{config.origin}: {path}")
     for key, value in given.items():
         if camel(key) not in names:

@@ -3,14 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from openclaw_tools.config.credentials import Unavailable
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.errors import ConfigError
+from openclaw_tools.config.profiles import Profiles
+from openclaw_tools.config.substitution import Unresolved
+from openclaw_tools.config.tree import value_at
 from openclaw_tools.net.events import logger
+from openclaw_tools.output.redaction import redact
 from openclaw_tools.providers import registry
 from openclaw_tools.providers.base import Provider, Setup
 from openclaw_tools.providers.context import Context
+from openclaw_tools.providers.setup import check_settings, unavailable
 
 ProviderChoice = str | Provider | Sequence[str | Provider] | None
+
+PROVIDER_SETTING = "tools.web.search.provider"
 
 _KEY_FREE = (
     "Or name a provider that needs no key: duckduckgo, parallel-free, firecrawl-free, ollama or codex."
@@ -28,7 +36,7 @@ class Chain:
 def pinned_providers(choice: ProviderChoice, config: Config) -> list[Provider] | None:
     """What the keyword, or else the config, names. None leaves it to detection."""
     if choice is None:
-        return None if config.search.provider is None else _configured(config.search.provider.strip(), config)
+        return None if config.get(PROVIDER_SETTING) is None else _configured(config)
     named = choice if isinstance(choice, list | tuple) else [choice]
     if not named:
         raise ConfigError("provider is an empty list. Name a provider, or pass None to detect one.")
@@ -46,16 +54,18 @@ def as_provider(named: object) -> Provider:
 def choose(pinned: Sequence[Provider] | None, context: Context, *, strict: bool = True) -> Chain:
     """With `strict`, naming only providers that cannot enforce `allowed_domains` is a wrong setting."""
     config = context.config
+    if config.get("plugins.entries"):
+        check_settings([*registry.all_providers(), *(pinned or ())], config)
     if not config.search.enabled:
         return Chain(obstacle=f"Web search is turned off by tools.web.search.enabled in {config.origin}.")
     if pinned is not None and not pinned:
         return Chain(obstacle=_stale_advice(config))
     providers = _detect(context) if pinned is None else pinned
     setups = [context.set_up(provider) for provider in providers if provider.can("search")]
-    obstacles = [context.obstacle(setup) for setup in setups]
+    obstacles = [unavailable(setup) or context.obstacle(setup) for setup in setups]
     ready = [setup for setup, obstacle in zip(setups, obstacles, strict=True) if not obstacle]
     if not ready:
-        return Chain(obstacle=" ".join([*filter(None, obstacles or [_nothing_detected()]), _KEY_FREE]))
+        return Chain(obstacle=" ".join([*filter(None, obstacles or _nothing_detected(config)), _KEY_FREE]))
     for obstacle in filter(None, obstacles):
         logger.warning("%s It is left out of the fallback order.", obstacle)
 
@@ -70,11 +80,32 @@ def choose(pinned: Sequence[Provider] | None, context: Context, *, strict: bool 
 
 
 def is_detected(provider: Provider, config: Config) -> bool:
+    """A reference to a file, a command or the store counts without being resolved."""
+    evidence = _evidence(provider, config)
+    return bool(evidence) and not _flaw(evidence)
+
+
+def has_plugin_record(provider_id: str, document: object) -> bool:
+    """Whether the config tells of a plugin that may once have brought this provider."""
+    records = (value_at(document, ["plugins", key]) for key in ("allow", "entries", "installs"))
+    listed = any(isinstance(record, list | dict) and provider_id in record for record in records)
+    return listed and provider_id != "openai"  # a plugin of OpenClaw's, but never a search provider
+
+
+def _evidence(provider: Provider, config: Config) -> object:
+    """The key or base URL by which a provider would be detected."""
     if provider.order is None or not config.plugin_enabled(provider.plugin or provider.id):
-        return False
-    if provider.needs_key:
-        return config.credential(*provider.key_sources) is not None
-    return config.text(*provider.base_url_sources) is not None
+        return None
+    if not provider.needs_key:
+        return next(filter(None, map(config.secret, provider.base_url_sources)), None)
+    credential = config.credential(*provider.key_sources)
+    return credential and credential.secret
+
+
+def _flaw(evidence: object) -> str | None:
+    if isinstance(evidence, Profiles) and evidence.are_stale():
+        return evidence.advice
+    return evidence.reason if isinstance(evidence, Unavailable) else None
 
 
 def _detect(context: Context) -> list[Provider]:
@@ -83,26 +114,35 @@ def _detect(context: Context) -> list[Provider]:
     return searchers[:1] if context.stand_in and not detected else detected
 
 
-def _nothing_detected() -> str:
-    detectable = (provider for provider in registry.all_providers() if provider.order is not None)
+def _nothing_detected(config: Config) -> list[str | None]:
+    detectable = [provider for provider in registry.all_providers() if provider.order is not None]
     variables = (provider.env[0] if provider.env else provider.base_url_env for provider in detectable)
-    return f"No search provider is set up. Set one of: {', '.join(filter(None, variables))}."
+    return [
+        *(_flaw(_evidence(provider, config)) for provider in detectable),
+        f"No search provider is set up. Set one of: {', '.join(filter(None, variables))}.",
+    ]
 
 
-def _configured(provider_id: str, config: Config) -> list[Provider]:
+def _configured(config: Config) -> list[Provider]:
+    named, where = config.get(PROVIDER_SETTING), f"{config.origin}: {PROVIDER_SETTING}"
+    if isinstance(named, Unresolved):
+        raise ConfigError(f"{where} needs the variable {', '.join(named.missing)}, which is not set. Set it.")
+    if named.strip() in ("", "auto"):
+        raise ConfigError(f"{where} must be a provider's id. To have one detected, remove the setting.")
     try:
-        return [registry.find(provider_id)]
+        return [registry.find(named.strip())]
     except ConfigError as error:
-        if not any(
-            provider_id in (config.get(f"plugins.{key}") or ()) for key in ("allow", "entries", "installs")
-        ):
-            raise ConfigError(f"{config.origin}: tools.web.search.provider: {error}") from None
+        problem = redact(str(error))  # a key may have been pasted into the wrong place
+    if meant := [provider.id for provider in registry.all_providers() if provider.plugin == named.strip()]:
+        raise ConfigError(f"{where}: {named.strip()} is a plugin. Its provider is {meant[0]}.")
+    if not has_plugin_record(named.strip(), config.data):
+        raise ConfigError(f"{where}: {problem}")
     logger.warning(_stale_advice(config))
     return []
 
 
 def _stale_advice(config: Config) -> str:
     return (
-        f"{config.origin}: tools.web.search.provider names {config.search.provider!r}, whose plugin is "
-        "stale or not installed. Install it, or run `openclaw-tools doctor --fix`."
+        f"{config.origin}: {PROVIDER_SETTING} names {config.search.provider!r}, whose plugin is "
+        "stale or not installed. Install it, name another provider, or run `openclaw-tools doctor --fix`."
     )

@@ -11,7 +11,8 @@ from openclaw_tools.output.fields import within
 from openclaw_tools.output.shapes import Output
 from openclaw_tools.parameters import Signature, day, flag, strings
 from openclaw_tools.providers import Api, SearchRequest, Setup
-from openclaw_tools.providers.grok import DEFAULT_MODEL, ask_grok
+from openclaw_tools.providers.grok import DEFAULT_MODEL, SIGN_IN, STORED_KEY, Grok, ask_grok
+from openclaw_tools.providers.setup import unavailable
 from openclaw_tools.search.arguments import QUERY
 from openclaw_tools.search.reading import read_payload
 from openclaw_tools.search.vendor import VendorOperation
@@ -33,6 +34,18 @@ def _read_handle(text: str) -> str:
     if not (match := _HANDLE.fullmatch(text)):
         raise ValueError("a list of X handles")
     return match[1]
+
+
+class _GrokOnX(Grok):
+    """Here a configured key comes before a sign-in, and `xSearch` may have a base URL of its own."""
+
+    @property
+    def key_sources(self) -> tuple[str, ...]:
+        return (f"{self.section}.apiKey", SIGN_IN, STORED_KEY, *self.env)
+
+    @property
+    def base_url_sources(self) -> tuple[str, ...]:
+        return (f"{_SECTION}.baseUrl", *super().base_url_sources)
 
 
 class XSearch(VendorOperation):
@@ -64,22 +77,20 @@ class XSearch(VendorOperation):
         settings = self.context.config.x_search
         given = self.context.overrides.get(self.provider_id)
         keywords = (given and given.options) or {}
-        if settings.base_url and setup.base_url_source != "base_url":
-            setup = replace(setup, base_url=settings.base_url, base_url_source=f"{_SECTION}.baseUrl")
         options = {
             "model": keywords.get("model") or settings.model or DEFAULT_MODEL,
             "model_setting": f"{_SECTION}.model",
             "inline_citations": keywords.get("inline_citations", settings.inline_citations),
             "max_turns": settings.max_turns,
         }
-        return replace(setup, options=options)
+        return replace(self.context.set_up(_GrokOnX()), options=options)
 
     def restriction(self) -> str | None:
         if self.context.config.x_search.enabled is False:
             return f"x_search is turned off by {_SECTION}.enabled in {self.context.config.origin}."
         if self.context.allowed_domains and not within("x.com", self.context.allowed_domains):
             return "x_search reads x.com, which is outside allowed_domains. Add it there."
-        return None
+        return unavailable(self.setup)
 
     def prepare(self, arguments: dict[str, Any]) -> dict[str, Any]:
         if "allowed_x_handles" in arguments and "excluded_x_handles" in arguments:

@@ -1,0 +1,1 @@
+from tests.support.openclaw import install as install
