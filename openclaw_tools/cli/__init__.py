@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from openclaw_tools.cli import calls, providers
+from openclaw_tools.cli import calls, configure, doctor, providers
 
 app = typer.Typer(
     help="Search the web and read pages, as an agent would.",
@@ -21,6 +21,8 @@ _COMMANDS: dict[Callable[..., None], str] = {
     calls.x_search: 'x-search "launch date" --allowed-x-handles nasa',
     calls.compare: 'compare "heat pumps" --provider brave --provider tavily',
     providers.providers: "providers --json",
+    configure.configure: "configure --provider brave --api-key-env MY_BRAVE_KEY",
+    doctor.doctor: "doctor --fix",
 }
 for command, example in _COMMANDS.items():
     app.command(epilog=f"Example: openclaw-tools {example}")(command)

@@ -1,0 +1,26 @@
+"""The `doctor` command."""
+
+from typing import Annotated
+
+import typer
+
+from openclaw_tools.cli.common import ConfigPath
+from openclaw_tools.cli.display import say
+
+_COLOURS = {"Fixed": "green", "Note": "yellow", "Problem": "red"}
+
+
+def doctor(
+    fix: Annotated[bool, typer.Option("--fix", help="Move legacy keys and remove stale entries.")] = False,
+    config: ConfigPath = None,
+) -> None:
+    """Say which provider would run and why, and what is wrong. Exits with 1 while a problem remains."""
+    from openclaw_tools.cli.diagnosis import examine
+
+    problems = 0
+    for label, text in examine(config, fix):
+        say(f"{label}: {text}", fg=_COLOURS.get(label))
+        problems += label == "Problem"
+    if problems:
+        raise typer.Exit(1)
+    say("No problems found.")

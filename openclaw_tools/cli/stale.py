@@ -1,0 +1,53 @@
+"""What is left in a config of web providers whose plugins are gone."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from openclaw_tools.config.changes import Change, Put, Remove
+from openclaw_tools.config.loading import Location
+from openclaw_tools.config.paths import is_present
+from openclaw_tools.config.tree import PLUGIN_SECTIONS, key_path, mapping_at, value_at, walk
+from openclaw_tools.providers import registry
+from openclaw_tools.search.choice import PROVIDER_SETTING, has_plugin_record
+
+
+def stale_entries(document: dict[str, Any], location: Location) -> list[Change]:
+    """The file is OpenClaw's too, so a plugin that it has installed, or uses for other work, stays."""
+    known = {name for p in registry.all_providers() for name in (p.id, p.plugin)}
+    known.update(registry.plugins().broken)
+    pinned = str(value_at(document, key_path(PROVIDER_SETTING)) or "").strip()
+    plugins = mapping_at(document, ["plugins"])
+    names = [name for name in mapping_at(plugins, ["entries"]) if _settings(plugins, name)]
+    names += [pinned] * has_plugin_record(pinned, document)
+    absent = [n for n in dict.fromkeys(names) if n not in known and not _is_installed(n, plugins, location)]
+    unpin = [Remove(key_path(PROVIDER_SETTING), f"no plugin provides {pinned}")] * (pinned in absent)
+    return [*unpin, *_removals([name for name in absent if not _does_other_work(name, document)], plugins)]
+
+
+def _settings(plugins: object, name: str) -> set[str]:
+    return set(mapping_at(plugins, ["entries", name, "config"]))
+
+
+def _does_other_work(name: str, document: dict[str, Any]) -> bool:
+    return (
+        not _settings(document.get("plugins"), name).issubset(PLUGIN_SECTIONS)
+        or name in {*mapping_at(document, ["channels"]), *mapping_at(document, ["models", "providers"])}
+        or any(str(value).startswith(f"{name}/") for _, value in walk(document.get("agents"), ()))
+    )
+
+
+def _is_installed(name: str, plugins: object, location: Location) -> bool:
+    recorded = value_at(plugins, ["installs", name, "installPath"])
+    if isinstance(recorded, str) and is_present(location.paths.expand(recorded)):
+        return True
+    return is_present(location.paths.state / "extensions" / name)
+
+
+def _removals(stale: list[str], plugins: object) -> Iterator[Change]:
+    for section in ("entries", "installs"):
+        present = mapping_at(plugins, [section])
+        yield from (Remove(("plugins", section, name), "not installed") for name in stale if name in present)
+    if isinstance(allowed := value_at(plugins, ["allow"]), list):
+        kept = [name for name in allowed if name not in stale]
+        if kept and kept != allowed:  # an empty list would allow every plugin
+            yield Put(("plugins", "allow"), kept)
