@@ -21,10 +21,10 @@ from openclaw_tools.output.normalizer import MAX_ROWS
 from openclaw_tools.providers import registry
 from openclaw_tools.providers.base import Provider
 from openclaw_tools.providers.context import Context, Operation
+from openclaw_tools.providers.domains import read_allowed_domains
 from openclaw_tools.providers.runtime import RateLimit, Runtime
 from openclaw_tools.providers.setup import Overrides
 from openclaw_tools.search.choice import Chain, ProviderChoice, as_provider, choose, pinned_providers
-from openclaw_tools.search.domains import read_allowed_domains
 from openclaw_tools.search.searcher import Searcher
 from openclaw_tools.store import CacheSetting, open_store
 
@@ -86,17 +86,28 @@ class Engine:
             stand_in=getattr(transport, "stand_in", None),
         )
         self.searcher = Searcher(choose(self.pinned, self.context), self.context)
-        self.fetcher = self.fetcher_within(self.context.allowed_domains)
-        self._operations: dict[str, Operation] = {"web_search": self.searcher, "web_fetch": self.fetcher}
+        self.fetcher = Fetcher(self.context, self._fetch_provider)
+        self._operations: dict[tuple[str, tuple[str, ...]], Operation] = {
+            ("web_search", self.context.allowed_domains): self.searcher,
+            ("web_fetch", self.context.allowed_domains): self.fetcher,
+        }
 
-    def operation(self, name: str) -> Operation:
-        if name not in self._operations:
-            kind = pkgutil.resolve_name(f"openclaw_tools.search.{_VENDOR_OPERATIONS[name]}")
-            self._operations[name] = kind(self.context)
-        return self._operations[name]
+    def operation(self, name: str, domains: tuple[str, ...] = ()) -> Operation:
+        """What stands behind a tool. `domains` is a tighter limit than the client's own."""
+        key = (name, domains or self.context.allowed_domains)
+        if key not in self._operations:
+            self._operations[key] = self._build(name, replace(self.context, allowed_domains=key[1]))
+        return self._operations[key]
 
-    def fetcher_within(self, domains: tuple[str, ...]) -> Fetcher:
-        return Fetcher(replace(self.context, allowed_domains=domains), self._fetch_provider)
+    def _build(self, name: str, context: Context) -> Operation:
+        if name == "web_search":
+            return Searcher(choose(self.pinned, context, strict=False), context)
+        if name == "web_fetch":
+            return Fetcher(context, self._fetch_provider)
+        operation: Operation = pkgutil.resolve_name(f"openclaw_tools.search.{_VENDOR_OPERATIONS[name]}")(
+            context
+        )
+        return operation
 
     def searchers(self, providers: Sequence[str | Provider] | None) -> dict[str, Searcher]:
         """One searcher for each provider, or for each of the client's own."""
@@ -123,7 +134,7 @@ class Engine:
         facts = (
             config.data,
             config.fetch,
-            [config.get(name) for name in sources],
+            [config.secret(name) for name in sources],
             setups,
             proxies,
             self.pinned,

@@ -7,7 +7,7 @@ from openclaw_tools.output.envelope import unwrap_field
 from openclaw_tools.output.fields import web_url
 from openclaw_tools.output.sanitize import inert
 from openclaw_tools.output.shapes import Citation
-from openclaw_tools.providers.codex_turn import cited_in
+from openclaw_tools.providers.codex.turn import cited_in
 from openclaw_tools.providers.payloads import Json, dig, objects, string
 
 Source = tuple[object, object]

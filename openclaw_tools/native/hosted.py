@@ -6,9 +6,9 @@ from typing import Any
 
 from openclaw_tools.config.settings import CodexSettings
 from openclaw_tools.native.limits import tightest
-from openclaw_tools.providers.codex_config import location
+from openclaw_tools.providers.codex.settings import location
+from openclaw_tools.providers.domains import read_allowed_domains
 from openclaw_tools.providers.payloads import Json, compact, dig
-from openclaw_tools.search.domains import read_allowed_domains
 
 _REFUSAL = re.compile(r"not supported|unsupported|not available|cannot be used", re.IGNORECASE)
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from openclaw_tools.config.document import Config
 from openclaw_tools.config.errors import ConfigError
-from openclaw_tools.providers.codex_config import ALLOWED_DOMAINS, listed_domains
-from openclaw_tools.search.domains import overlap, read_allowed_domains
+from openclaw_tools.providers.codex.settings import ALLOWED_DOMAINS, configured_domains
+from openclaw_tools.providers.context import Context
+from openclaw_tools.providers.domains import overlap
 
 
-def configured_domains(config: Config) -> tuple[str, ...]:
-    listed = listed_domains(config.search.openai_codex)
-    return read_allowed_domains(listed, f"{config.origin}: {ALLOWED_DOMAINS}")
+def limit_of(context: Context) -> tuple[str, ...]:
+    """The config's limit on hosted search binds every tool too, or a model could search around it."""
+    return tightest(context.allowed_domains, configured_domains(context.config))
 
 
 def tightest(*limits: Sequence[str]) -> tuple[str, ...]:

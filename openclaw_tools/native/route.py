@@ -8,14 +8,14 @@ from openclaw_tools.config.document import Config
 from openclaw_tools.config.errors import ConfigError, suggest
 from openclaw_tools.config.settings import CodexSettings
 from openclaw_tools.native.hosted import hosted_tool
-from openclaw_tools.native.limits import configured_domains, tightest
+from openclaw_tools.native.limits import tightest
 from openclaw_tools.native.model import APP_SERVER, CHATGPT, RESPONSES, ModelInfo
 from openclaw_tools.native.policy import ToolPolicy
 from openclaw_tools.providers.base import Provider
-from openclaw_tools.providers.codex_config import ALLOWED_DOMAINS, ENABLED
+from openclaw_tools.providers.codex.settings import ALLOWED_DOMAINS, ENABLED, configured_domains
+from openclaw_tools.providers.domains import read_allowed_domains
 from openclaw_tools.providers.payloads import Json
 from openclaw_tools.search.choice import ProviderChoice, pinned_providers
-from openclaw_tools.search.domains import read_allowed_domains
 
 Native = Literal["auto", "never", "always"]
 RouteKind = Literal["native", "managed", "off"]

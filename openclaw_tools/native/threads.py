@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from openclaw_tools.native.route import Route
-from openclaw_tools.providers.codex_config import search_config
+from openclaw_tools.providers.codex.settings import search_config
 from openclaw_tools.providers.payloads import Json
 
 

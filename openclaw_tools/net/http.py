@@ -58,17 +58,17 @@ class Rules:
 class Network:
     def __init__(self, proxies: Proxies, transport: httpx.AsyncBaseTransport | None = None) -> None:
         self.proxies = proxies
-        self._transport = transport
+        self.transport = transport
 
     @cached_property
     def _wire(self) -> Wire:
-        if self._transport is None:
+        if self.transport is None:
             from openclaw_tools.net.connections import Connections
 
             return Connections()
         from openclaw_tools.net.transport import TransportWire
 
-        return TransportWire(self._transport)
+        return TransportWire(self.transport)
 
     async def close(self) -> None:
         if "_wire" in vars(self):

@@ -131,5 +131,11 @@ class Setup:
     @property
     def identity(self) -> str:
         """Equal for setups that would get equal results. The key is no part of it."""
-        facts = (type(self.provider).__qualname__, vars(self.provider), self.base_url, self.options, self.headers)
+        facts = (
+            type(self.provider).__qualname__,
+            vars(self.provider),
+            self.base_url,
+            self.options,
+            self.headers,
+        )
         return f"{self.provider.id}:{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"

@@ -15,7 +15,7 @@ ENTRY_POINT_GROUP = "openclaw_tools.providers"
 
 BUILT_IN = {
     "brave": "brave:Brave",
-    "codex": "codex:Codex",
+    "codex": "codex.provider:Codex",
     "duckduckgo": "duckduckgo:DuckDuckGo",
     "exa": "exa:Exa",
     "firecrawl": "firecrawl:Firecrawl",

@@ -8,8 +8,8 @@ from typing import Any, TypedDict
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.normalizer import MAX_ROWS
 from openclaw_tools.parameters import Signature, choice, day, integer, strings, text
+from openclaw_tools.providers.domains import narrow, read_domain
 from openclaw_tools.providers.request import FRESHNESS_DAYS, SearchRequest
-from openclaw_tools.search.domains import narrow, read_domain
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,4}){0,2}")
 _BRAVE_RANGE = re.compile(r"\s*([\d-]{10})\s*to\s*([\d-]{10})\s*")

@@ -9,10 +9,10 @@ from openclaw_tools.fetch.policy import check_delegable, fetch_restriction
 from openclaw_tools.output.shapes import Output
 from openclaw_tools.parameters import Signature, choice, flag, integer, one_of, strings, text
 from openclaw_tools.providers import Api, SearchRequest
+from openclaw_tools.providers.domains import narrow, read_domain
 from openclaw_tools.providers.firecrawl import Firecrawl, firecrawl_rows
 from openclaw_tools.providers.payloads import Json, compact
 from openclaw_tools.search.arguments import QUERY, read_country
-from openclaw_tools.search.domains import narrow, read_domain
 from openclaw_tools.search.reading import read_payload
 from openclaw_tools.search.vendor import VendorOperation
 

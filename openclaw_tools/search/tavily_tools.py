@@ -10,11 +10,11 @@ from openclaw_tools.output.normalizer import prose
 from openclaw_tools.output.shapes import Output
 from openclaw_tools.parameters import Signature, choice, flag, integer, strings, text
 from openclaw_tools.providers import Api, SearchRequest
+from openclaw_tools.providers.domains import narrow, read_domain
 from openclaw_tools.providers.payloads import Json, compact, joined, objects, row, string
 from openclaw_tools.providers.request import FRESHNESS_DAYS
 from openclaw_tools.providers.tavily import tavily_row
 from openclaw_tools.search.arguments import FRESHNESS_ALIASES, QUERY
-from openclaw_tools.search.domains import narrow, read_domain
 from openclaw_tools.search.reading import read_payload, scrub
 from openclaw_tools.search.vendor import VendorOperation
 

@@ -49,8 +49,6 @@ class ProviderContract:
     provider: Provider | str
     keywords: Mapping[str, Any] = {}
     """More keywords for `WebClient`, such as `options` or `base_url`."""
-    base_filters: Mapping[str, Any] = {}
-    """Filters without which others have no effect."""
 
     def reply(self, request: httpx.Request, pages: Sequence[Page]) -> httpx.Response:
         """The vendor's reply that reports these pages. The default knows the built-in providers."""
@@ -120,7 +118,7 @@ class ProviderContract:
     @pytest.mark.parametrize("name", FILTERS)
     def test_a_filter_is_sent_or_applied_or_refused(self, name: str) -> None:
         support = self._setup().filters.get(name)
-        runs = [self._search(self._reporting(PAGES), {**self.base_filters, name: v}) for v in _SAMPLES[name]]
+        runs = [self._search(self._reporting(PAGES), {name: v}) for v in _SAMPLES[name]]
         output, requests = runs[0]
         if support is None:
             assert (getattr(output, "reason", None), requests) == ("bad_request", [])

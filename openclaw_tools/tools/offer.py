@@ -7,11 +7,10 @@ from typing import Any
 from openclaw_tools.client import WebClient
 from openclaw_tools.config.errors import ConfigError
 from openclaw_tools.native.hosted import is_refusal
-from openclaw_tools.native.limits import tightest
+from openclaw_tools.native.limits import limit_of, tightest
 from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.native.route import Native, Route, Router
 from openclaw_tools.net.events import logger
-from openclaw_tools.tools.limited import limit_of
 from openclaw_tools.tools.tool import Tool
 from openclaw_tools.tools.toolset import gets_x_search
 
@@ -58,7 +57,9 @@ class WebTools:
         searches = [tool for tool in given if tool.kind == "web_search"]
         client = searches[0].client if searches else wishes.client
         engine = client.engine
-        limit = tightest(limit_of(engine), limit_of(wishes.client.engine), *(t.within for t in searches))
+        limit = tightest(
+            limit_of(engine.context), limit_of(wishes.client.engine.context), *(t.within for t in searches)
+        )
         self._router = Router(engine.context.config, engine.pinned, limit, wishes.native, wishes.agent)
         self._wishes = wishes
         self._foreign_search = "web_search" in others

@@ -4,16 +4,17 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from openclaw_tools.client import WebClient
 from openclaw_tools.config.errors import ConfigError, suggest
+from openclaw_tools.native.limits import limit_of, tightest
 from openclaw_tools.net import loop
 from openclaw_tools.output.envelope import wrap
 from openclaw_tools.output.shapes import Output
 from openclaw_tools.output.text import raw_json
 from openclaw_tools.providers.context import Operation
-from openclaw_tools.tools.limited import operation_within
 
 OutputFormat = Literal["text", "json"]
 
@@ -56,7 +57,11 @@ class Tool:
 
     @property
     def operation(self) -> Operation:
-        return operation_within(self.client.engine, self.kind, self.within)
+        return self.client.engine.operation(self.kind, self._domains)
+
+    @cached_property
+    def _domains(self) -> tuple[str, ...]:
+        return tightest(limit_of(self.client.engine.context), self.within)
 
     @property
     def description(self) -> str:

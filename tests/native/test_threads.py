@@ -2,8 +2,8 @@ import pytest
 
 from openclaw_tools import ModelInfo, resolve_route
 from openclaw_tools.native.threads import plan_thread, thread_config
-from openclaw_tools.providers.codex_config import QUIET
-from openclaw_tools.providers.codex_server import app_server
+from openclaw_tools.providers.codex.server import app_server
+from openclaw_tools.providers.codex.settings import QUIET
 from tests.support.codex import HOSTED_MODEL, Upstream
 from tests.support.vendors import KEY, web
 

@@ -9,7 +9,8 @@ import threading
 import pytest
 
 from openclaw_tools import Citation, ConfigError, WebClient
-from openclaw_tools.providers import codex_server, registry
+from openclaw_tools.providers import registry
+from openclaw_tools.providers.codex import server as codex_server
 from openclaw_tools.testing import Sandbox
 from tests.support.codex import Upstream
 from tests.support.openai_api import ANSWERED, CITED, called, said, searched

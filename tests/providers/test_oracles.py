@@ -2,7 +2,6 @@
 
 import inspect
 import json
-from importlib import import_module
 
 import httpx
 import pytest
@@ -10,18 +9,15 @@ import pytest
 from openclaw_tools import WebClient
 from openclaw_tools.testing.vendors import vendor_reply
 from openclaw_tools.tools.tool import Tool
-from tests.support.needs import unavailable
+from tests.support.needs import module
 from tests.support.vendors import KEY, PAGES, Vendor
 
 RANGE = {"date_after": "2026-03-01", "date_before": "2026-03-05"}
 DOMAINS = ["example.com"]
 
 
-def sdk(module):
-    try:
-        return import_module(module)
-    except ModuleNotFoundError:
-        unavailable(f"{module} is not installed: pip install --group oracles")
+def sdk(name):
+    return module(name, "oracles")
 
 
 @pytest.fixture

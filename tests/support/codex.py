@@ -3,7 +3,7 @@
 import json
 
 from openclaw_tools import WebClient
-from openclaw_tools.providers.codex_server import find_codex
+from openclaw_tools.providers.codex.server import find_codex
 from tests.support.needs import unavailable
 from tests.support.openai_api import ANSWERED, event_stream
 from tests.support.vendors import KEY

@@ -1,5 +1,6 @@
 import os
 import shutil
+from importlib import import_module
 
 import pytest
 
@@ -11,3 +12,10 @@ def unavailable(reason):
 
 def program(name):
     return shutil.which(name) or unavailable(f"{name} is not installed")
+
+
+def module(name, group):
+    try:
+        return import_module(name)
+    except ModuleNotFoundError:
+        unavailable(f"{name} is not installed: pip install --group {group}")

@@ -8,17 +8,17 @@ from tempfile import TemporaryDirectory
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.errors import ConfigError
 from openclaw_tools.config.settings import CodexSettings
-from openclaw_tools.output.fields import within
 from openclaw_tools.providers import Api, Failure, Option, Provider, SearchRequest, Setup, native
-from openclaw_tools.providers.codex_config import (
+from openclaw_tools.providers.codex.server import AppServer, app_server, find_codex
+from openclaw_tools.providers.codex.settings import (
     ENABLED,
     NOTHING_ELSE,
     QUIET,
-    listed_domains,
+    configured_domains,
     search_config,
 )
-from openclaw_tools.providers.codex_server import AppServer, app_server, find_codex
-from openclaw_tools.providers.codex_turn import read_turn
+from openclaw_tools.providers.codex.turn import read_turn
+from openclaw_tools.providers.domains import narrow
 from openclaw_tools.providers.payloads import Json, compact, dig
 
 _INSTRUCTIONS = (
@@ -50,17 +50,21 @@ class Codex(Provider):
             raise ConfigError(
                 f'{config.origin}: {self.section}.command is not a setting. Pass options={{"command": ...}}.'
             )
-        resolved = {"command": find_codex(setup.options["command"]), "settings": config.search.openai_codex}
+        resolved = {
+            "command": find_codex(setup.options["command"]),
+            "settings": config.search.openai_codex,
+            "limit": configured_domains(config),
+        }
         return _CodexSetup(**vars(replace(setup, options={**setup.options, **resolved})))
 
     async def search(self, request: SearchRequest, api: Api) -> Json:
-        if api.runtime.network._transport is not None:
+        if api.runtime.network.transport is not None:
             advice = "codex makes its own connections, which transport= cannot carry. Use another provider."
             raise Failure("no_provider", advice)
         if request.exclude:
             raise Failure("bad_request", "codex cannot exclude domains. List only those to search.")
         settings = api.options["settings"]
-        domains = _narrow(request.include, listed_domains(settings))
+        domains, _ = narrow(request.include, (), api.options["limit"])
         startup = {
             **QUIET,
             "openai_base_url": api.setup.base_url or None,
@@ -78,14 +82,6 @@ class Codex(Provider):
                 return await _run_turn(server, thread, request.query)
 
 
-def _narrow(wanted: Sequence[str], limit: Sequence[str]) -> Sequence[str]:
-    if not (wanted and limit):
-        return wanted or limit
-    if common := [d for d in dict.fromkeys((*wanted, *limit)) if within(d, wanted) and within(d, limit)]:
-        return common
-    raise Failure("blocked", f"The domains are outside those that Codex may search: {', '.join(limit)}.")
-
-
 async def _sign_in(server: AppServer, key: str) -> None:
     if key:
         await server.call("account/login/start", {"type": "apiKey", "apiKey": key})
@@ -98,7 +94,7 @@ async def _thread_config(
 ) -> Json:
     """Codex lays this over the user's own config, whose servers must not start nor its limit widen."""
     theirs = (await server.call("config/read", {"cwd": cwd}))["config"]
-    domains = _narrow(domains, dig(theirs, "tools", "web_search", "allowed_domains") or ())
+    domains, _ = narrow(domains, (), dig(theirs, "tools", "web_search", "allowed_domains") or ())
     servers = {name: {"enabled": False} for name in theirs.get("mcp_servers") or ()}
     return {**NOTHING_ELSE, **search_config(settings, domains), "mcp_servers": servers}
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from openclaw_tools.config.document import Config
 from openclaw_tools.config.settings import CodexSettings
+from openclaw_tools.providers.domains import read_allowed_domains
 from openclaw_tools.providers.payloads import Json, compact
 
 ENABLED = "tools.web.search.openaiCodex.enabled"
@@ -48,8 +50,7 @@ def location(settings: CodexSettings) -> dict[str, str]:
     return {key: text for key, value in parts.items() if (text := (value or "").strip())}
 
 
-def listed_domains(settings: CodexSettings) -> tuple[str, ...]:
+def configured_domains(config: Config) -> tuple[str, ...]:
     """Empty if there is no limit."""
-    entries = (entry.strip().lower() for entry in settings.allowed_domains)
-    domains = tuple(dict.fromkeys(entry.removeprefix("*.").strip(".") for entry in entries if entry))
-    return () if domains == ("*",) else domains
+    listed = [entry.strip() for entry in config.search.openai_codex.allowed_domains if entry.strip()]
+    return read_allowed_domains(listed, f"{config.origin}: {ALLOWED_DOMAINS}")

@@ -1,0 +1,1 @@
+"""The `codex` provider, and what native search shares with it."""
