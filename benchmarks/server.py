@@ -62,12 +62,13 @@ def results(variant, large):
 
 def search_reply(query):
     rows = results(zlib.crc32(query.encode()) % VARIANTS, "large" in query)
-    return f'{{"query":{json.dumps(query)},"answer":null,"images":[],"results":{rows},"response_time":0.9}}'.encode()
+    return f'{{"query":{json.dumps(query)},"results":{rows},"response_time":0.9}}'.encode()
 
 
 def head(status, length=None, kind="application/json", extra=""):
     framing = "transfer-encoding: chunked" if length is None else f"content-length: {length}"
-    return f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\ncontent-type: {kind}\r\n{framing}\r\n{extra}\r\n".encode()
+    line = f"HTTP/1.1 {status} {HTTPStatus(status).phrase}"
+    return f"{line}\r\ncontent-type: {kind}\r\n{framing}\r\n{extra}\r\n".encode()
 
 
 def reply(status, body, **options):
@@ -197,14 +198,19 @@ class Connection(asyncio.Protocol):
                 self.write(b"0\r\n\r\n")
 
 
-async def serve(folder):
+def issue_certificate(bundle):
     import certifi
     import trustme
 
-    authority, bundle = trustme.CA(), folder / "bundle.pem"
+    authority = trustme.CA()
     bundle.write_bytes(Path(certifi.where()).read_bytes() + b"\n" + authority.cert_pem.bytes())
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("localhost", "127.0.0.1").configure_cert(tls)
+    return tls
+
+
+async def serve(folder):
+    tls = issue_certificate(bundle := folder / "bundle.pem")
     listener = socket.create_server(("127.0.0.1", 0), backlog=4096)
     listener.setblocking(False)
 

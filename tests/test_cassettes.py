@@ -50,7 +50,9 @@ def vcr_config(provider, recording_url):
 
     def scrub_request(request):
         if recording_url:
-            request.uri = request.uri.replace(recording_url, public_url(provider)).replace("/experimental", "")
+            request.uri = request.uri.replace(recording_url, public_url(provider)).replace(
+                "/experimental", ""
+            )
         request.headers = {}
         request.body = request.body and VARYING.sub(rb'"\1":"-"', request.body)
         return request
