@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BENCH := .venv-bench/bin
 Q ?= how do context managers work
 export Q
 
-.PHONY: demo test lint
+.PHONY: demo test lint groups live bench soak
 
 demo: .venv/.demo
 	@$(BIN)/python examples/demo.py "$$Q"
@@ -17,13 +18,38 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# Vendors' SDKs and the notebook runner, without which their tests are skipped.
+groups: .venv/.dev
+	$(BIN)/pip install --quiet --group oracles --group notebooks
+
+# One real search for each provider that has a key or needs none; the cassettes are recorded anew.
+live: .venv/.dev
+	OPENCLAW_TOOLS_LIVE=1 $(BIN)/pytest --force-enable-socket --record-mode=rewrite \
+		tests/test_cassettes.py tests/native/test_passthrough_cassette.py
+
+bench: .venv-bench/.ready
+	$(BENCH)/python -m benchmarks.run --chart docs/throughput.svg
+	$(BENCH)/python -m benchmarks.tokens
+	$(if $(OPENCLAW_TOOLS_CORPUS),$(BENCH)/python -m benchmarks.extraction)
+
+soak: .venv/.dev
+	$(BIN)/python -W error -m benchmarks.soak
+
+.PRECIOUS: %/bin/python
+%/bin/python:
+	$(PYTHON) -m venv $*
+	$@ -m pip install --quiet "pip>=25.1"
 
 .venv/.demo: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable ".[langchain,llamaindex]"
+	@echo "Installing into .venv ..."
+	@$(BIN)/pip install --quiet --editable ".[langchain,llamaindex]"
 	@touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	@touch $@ .venv/.demo
+
+.venv-bench/.ready: pyproject.toml | $(BENCH)/python
+	$(BENCH)/pip install --quiet --editable ".[all]" --group bench
+	$(BENCH)/python -m compileall -q openclaw_tools integrations
+	@touch $@

@@ -106,8 +106,8 @@ class Bench:
 
     def fetch(self):
         pages = {
-            "12 kB page": [self.module_page("bisect", "heapq")] * 40,
-            "1 MB page": [self.module_page(*LARGE)] * 2,
+            "Small page": [self.module_page("bisect", "heapq")] * 40,
+            "Large page": [self.module_page(*LARGE)] * 2,
         }
         if corpus := os.environ.get("OPENCLAW_TOOLS_CORPUS"):
             files = sorted(Path(corpus, "pages/html").glob("*.gz"))
@@ -117,7 +117,10 @@ class Bench:
         self.remote.reset()
         with self.workers(clients.FETCHERS) as workers:
             for name in workers:
-                workers[name]("load", pages["12 kB page"][:1], "sync", 1)
+                workers[name](
+                    "load", [f"{url}?{n}" for n, url in enumerate(pages["Small page"])], "async", 16
+                )
+                workers[name]("load", pages["Small page"][:1], "sync", 1)
             for (label, urls), (mode, width) in itertools.product(
                 pages.items(), [("sync", 1), ("async", 16)]
             ):

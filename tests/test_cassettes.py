@@ -1,4 +1,4 @@
-"""One recorded search for each HTTP provider, through the real connection layer. See `cassettes/README.md`."""
+"""One recorded search for each HTTP provider, through the real connections. See `cassettes/README.md`."""
 
 import asyncio
 import os

@@ -6,10 +6,20 @@ These are plain dataclasses so that a client without a config never imports pyda
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal
 
-from annotated_types import Ge, Gt
 
-Positive = Annotated[int, Gt(0)]
-Minutes = Annotated[float, Ge(0)]
+class _Bound:
+    """A constraint such as `gt=0`, which pydantic applies without this module importing it."""
+
+    def __init__(self, **bound: int) -> None:
+        self._bound = bound
+
+    def __get_pydantic_core_schema__(self, kind: type, schema_of: Any) -> dict[str, Any]:
+        return {**schema_of(kind), **self._bound}
+
+
+Positive = Annotated[int, _Bound(gt=0)]
+Count = Annotated[int, _Bound(ge=0)]
+Minutes = Annotated[float, _Bound(ge=0)]
 
 BROWSER_USER_AGENT = (
     "Mozilla/5.0 (Macintosh; Intel Mac OS X 14_7_2) AppleWebKit/537.36 "
@@ -82,7 +92,7 @@ class FetchSettings(Section):
     max_chars_cap: Positive = 20_000
     max_response_bytes: Positive | None = None
     timeout_seconds: Positive = 30
-    max_redirects: Annotated[int, Ge(0)] = 3
+    max_redirects: Count = 3
     cache_ttl_minutes: Minutes = 15
     user_agent: str = BROWSER_USER_AGENT
     headers: dict[str, str] = field(default_factory=dict, repr=False)
@@ -95,5 +105,5 @@ class FirecrawlFetchSettings(Section):
     api_key: Any = field(default=None, repr=False)
     base_url: Any = field(default=None, repr=False)
     only_main_content: bool = True
-    max_age_ms: Annotated[int, Ge(0)] = 172_800_000
+    max_age_ms: Count = 172_800_000
     timeout_seconds: Positive = 60

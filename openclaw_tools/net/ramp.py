@@ -2,7 +2,8 @@
 
 import asyncio
 
-_FIRST_WINDOW = 48
+_FIRST_WINDOW = 64
+_FINISHED_TO_WIDEN = 4
 _PATIENCE_S = 0.3
 
 
@@ -33,5 +34,5 @@ class Ramp:
     def leave(self) -> None:
         self._window.release()
         self._finished += 1
-        if self._waiting and self._finished % 3 == 0:
+        if self._waiting and self._finished % _FINISHED_TO_WIDEN == 0:
             self._window.release()

@@ -1,4 +1,7 @@
-"""Small PDFs, built by hand."""
+"""Small PDFs, built from their parts."""
+
+import re
+import zlib
 
 
 def plain_pdf(*pages, title=""):
@@ -16,6 +19,21 @@ def encrypted_pdf():
     key = "ab" * 32
     encryption = f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{key}> /U <{key}> >> /ID [<01> <01>]"
     return _assemble(["Secret"], "", encryption)
+
+
+def inflating_pdf():
+    """A few kilobytes whose one page unpacks to 600 MB."""
+    packer = zlib.compressobj(1)
+    once = b"".join(packer.compress(b" " * 10**6) for _ in range(600)) + packer.flush()
+    twice = zlib.compress(once)
+    stream = b"<< /Filter [/FlateDecode /FlateDecode] /Length %d >>\nstream\n%s\nendstream" % (
+        len(twice),
+        twice,
+    )
+    return (
+        re.sub(rb"(?s)<< /Length.*endstream", lambda _: stream, plain_pdf("x")).partition(b"xref")[0]
+        + b"trailer << /Root 1 0 R >>"
+    )
 
 
 def _string(text):

@@ -1,12 +1,10 @@
-import multiprocessing
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from openclaw_tools.fetch.extraction import Extracted, UnreadableDocument, pdf
+from openclaw_tools.fetch.extraction import Extracted, UnreadableDocument, pdf, pdf_reader
 from openclaw_tools.fetch.extraction.pdf import extract_pdf
-from tests.fetch.pdfs import broken_pdf, encrypted_pdf, plain_pdf
+from tests.fetch.pdfs import broken_pdf, encrypted_pdf, inflating_pdf, plain_pdf
 
 
 def test_title_lines_and_pages():
@@ -30,8 +28,8 @@ def test_unreadable_pdf_names_cause_and_fix(data, cause):
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_PAGES", 1), ("MAX_SECONDS", 0), ("MAX_TEXT_CHARS", 3)])
 def test_a_cut_is_reported(monkeypatch, limit, value):
-    monkeypatch.setattr(pdf, limit, value)
-    assert extract_pdf(plain_pdf("one", "two")) == Extracted("", "one", truncated=True)
+    monkeypatch.setattr(pdf_reader, limit, value)
+    assert pdf_reader.read_pdf(plain_pdf("one", "two")) == Extracted("", "one", truncated=True)
 
 
 def test_a_lost_page_is_reported():
@@ -45,10 +43,12 @@ def test_threads_get_their_own_text():
         assert [result.text for result in pool.map(extract_pdf, map(plain_pdf, texts))] == texts
 
 
-@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_a_child_forked_during_an_extraction_can_extract():
-    pdf._pdfium_lock.acquire()
-    threading.Timer(0.05, pdf._pdfium_lock.release).start()
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply_async(extract_pdf, [plain_pdf("child")]).get(30).text == "child"
+def test_a_pdf_that_inflates_is_refused():
+    with pytest.raises(UnreadableDocument, match="too much time or memory"):
+        extract_pdf(inflating_pdf())
+
+
+def test_a_reader_that_overruns_is_ended(monkeypatch):
+    monkeypatch.setattr(pdf, "MAX_SECONDS", 0.001)
+    with pytest.raises(UnreadableDocument, match="too much time or memory"):
+        extract_pdf(plain_pdf("one"))
