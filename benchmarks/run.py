@@ -27,9 +27,9 @@ from tests.support.servers import free_port, running
 RTT = 40
 # column: figure, round trip in ms, mode, concurrency, calls, query
 SEARCHES = {
-    "200 async, calls/s": ("per_s", RTT, "async", 200, 600, "small {n}"),
+    "200 async, calls/s": ("per_s", RTT, "async", 200, 2000, "small {n}"),
     "32 threads, calls/s": ("per_s", RTT, "sync", 32, 256, "small {n}"),
-    "200 async, large replies, calls/s": ("per_s", RTT, "async", 200, 400, "large {n}"),
+    "200 async, large replies, calls/s": ("per_s", RTT, "async", 200, 1000, "large {n}"),
     "Sequential latency, ms": ("latency_ms", RTT, "sync", 1, 8, "small {n}"),
     "CPU a call, sync, ms": ("cpu_ms", 0, "sync", 1, 100, "small {n}"),
     "CPU a call, async, ms": ("cpu_ms", 0, "async", 1, 100, "small {n}"),

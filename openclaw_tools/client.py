@@ -87,7 +87,11 @@ class WebClient:
         )
 
     def search(self, query: str, **filters: Unpack[SearchFilters]) -> SearchOutput:
-        """Search the web. A filter that the provider lacks is an error, never ignored."""
+        """Search the web. A filter that the provider lacks is an error, never ignored.
+
+        The filters are `count`, `country`, `language`, `search_lang`, `ui_lang`, `freshness`, `date_after`,
+        `date_before`, `domain_filter`, `max_tokens` and `max_tokens_per_page`.
+        """
         return loop.wait(self.engine.searcher.start({"query": query, **filters}))
 
     async def asearch(self, query: str, **filters: Unpack[SearchFilters]) -> SearchOutput:

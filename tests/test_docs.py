@@ -31,7 +31,11 @@ def examples(page):
 async def test_the_examples_run(page, monkeypatch, tmp_path):
     build = Engine.__init__
     monkeypatch.setattr(
-        Engine, "__init__", lambda self, given, config: build(self, replace(given, transport=given.transport or Sandbox()), config)
+        Engine,
+        "__init__",
+        lambda self, given, config: build(
+            self, replace(given, transport=given.transport or Sandbox()), config
+        ),
     )
     monkeypatch.chdir(tmp_path)
     for variable in ("BRAVE_API_KEY", "TAVILY_API_KEY"):
@@ -55,18 +59,28 @@ def test_the_example_provider_passes_the_contract(tmp_path):
 def test_links(page):
     prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
-        assert (target := page.parent / path if path else page).exists(), path
+        target = page.parent / path if path else page
+        assert target.exists(), path
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
 
 
 def provider_table():
-    lines = ["| Provider | Order | Variable | Gives | Filters | Checked against |", "|---|--:|---|---|---|---|"]
+    lines = [
+        "| Provider | Order | Variable | Gives | Filters | Checked against |",
+        "|---|--:|---|---|---|---|",
+    ]
     for provider in registry.all_providers():
         variable = next(iter(provider.env), None) or (provider.order and provider.base_url_env)
         filters = filter_summary(set_up(provider, load_config({}))).replace("*", r"\*")
-        cells = [provider.id, provider.order or "", f"`{variable}`" if variable else "", provider.kind, filters]
+        cells = [
+            provider.id,
+            provider.order or "",
+            f"`{variable}`" if variable else "",
+            provider.kind,
+            filters,
+        ]
         lines.append(f"| {' | '.join(map(str, cells))} | {provider.checked_against} |")
     return "\n".join(lines)
 

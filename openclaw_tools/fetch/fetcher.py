@@ -5,7 +5,6 @@ import hashlib
 import re
 import time
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -22,6 +21,7 @@ from openclaw_tools.net.body import BROKE_OFF
 from openclaw_tools.net.headers import take_basic_auth
 from openclaw_tools.net.loop import Pending, Ready, settled
 from openclaw_tools.net.messages import Reply, media_type
+from openclaw_tools.net.workers import Workers
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.shapes import ErrorOutput, FetchOutput, FetchResult
 from openclaw_tools.parameters import Signature, choice, integer, text
@@ -55,7 +55,7 @@ class Fetcher:
         self._downloader = Downloader(context)
         self._delegate = choose_delegate(context, provider)
         # Parsing holds the GIL, so more threads add no speed. Two let a small page pass a slow one.
-        self._readers = ThreadPoolExecutor(2, "openclaw-tools-extract")
+        self._readers = Workers(2)
         facts = (
             settings,
             self._downloader.headers,

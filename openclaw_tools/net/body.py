@@ -7,6 +7,7 @@ from openclaw_tools.output.failure import Failure
 
 ACCEPT_ENCODING = "gzip"
 BROKE_OFF = "The reply broke off."
+_GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
@@ -22,6 +23,9 @@ async def read_body(stream: Stream, limit: int, *, partial: bool) -> tuple[bytes
         async for chunk in stream.chunks:
             received += len(chunk)
             body += inflater.decompress(chunk, limit + 1 - len(body)) if inflater else chunk
+            while inflater and inflater.unused_data.startswith(_GZIP_MAGIC) and len(body) <= limit:
+                next_member, inflater = inflater.unused_data, zlib.decompressobj(_GZIP_OR_ZLIB)
+                body += inflater.decompress(next_member, limit + 1 - len(body))
             if max(received, len(body)) > limit:
                 raise Failure("bad_reply", f"The reply is larger than {limit:,} bytes.")
         if inflater and received and not inflater.eof:

@@ -22,7 +22,7 @@ from openclaw_tools.net.addresses import (
 from openclaw_tools.output.failure import Failure
 
 _POLICY = "tools.web.fetch.ssrfPolicy"
-_NEVER_ALLOWED = "The host is a link-local or cloud metadata address, which no setting allows."
+_NEVER_ALLOWED = "The host is an unspecified, link-local or cloud metadata address, which no setting allows."
 _INTRANET_SUFFIXES = (".lan", ".home", ".corp", ".svc", ".test")
 
 

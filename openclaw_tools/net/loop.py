@@ -8,12 +8,14 @@ import atexit
 import os
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, Generic, Protocol, TypeVar
+
+from openclaw_tools.net.workers import Workers
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -117,7 +119,7 @@ def _start() -> asyncio.AbstractEventLoop:
     with _starting:
         if _loop is None:
             loop = asyncio.new_event_loop()
-            loop.set_default_executor(ThreadPoolExecutor(_BLOCKING_WORKERS, "openclaw-tools"))
+            loop.set_default_executor(Workers(_BLOCKING_WORKERS))
             _thread = threading.Thread(target=loop.run_forever, name="openclaw-tools-loop", daemon=True)
             _thread.start()
             _loop = loop

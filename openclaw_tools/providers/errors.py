@@ -17,7 +17,8 @@ _BY_STATUS: dict[int, Reason] = {
     409: "network",
     429: "rate_limit",
 }
-_MESSAGE_KEYS = ("error", "detail", "message", "msg", "base_resp", "status_msg")
+_MESSAGE_KEYS = ("error", "errors", "detail", "message", "msg", "base_resp", "status_msg")
+_ONLY_IN_ERRORS = {"detail", "message", "msg", "errors", "code"}
 _MARKUP = re.compile(r"(?is)<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>")
 
 
@@ -32,7 +33,7 @@ def reason_for(reply: Reply) -> Reason | None:
     if not reply.ok:
         return reason_for_status(reply.status)
     data = reply.data if isinstance(reply.data, dict) else {}
-    error = data.get("error") or (data if data.keys() == {"detail"} else None)
+    error = data.get("error") or (data if data.keys() <= _ONLY_IN_ERRORS else None)
     if not error and data.get("success") is not False:
         return None
     code = error.get("code") if isinstance(error, dict) else None

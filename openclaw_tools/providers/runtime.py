@@ -35,11 +35,14 @@ class Runtime:
         self._store = store
         self._rate_limit = rate_limit
 
+    def rate(self, provider: str) -> float | None:
+        limit = self._rate_limit
+        return limit.get(provider) if isinstance(limit, Mapping) else limit
+
     async def turn(self, provider: str) -> None:
         """Return when the provider may be sent one more request."""
         await self.backoffs[provider].turn()
-        limit = self._rate_limit
-        if limit and (rate := limit.get(provider) if isinstance(limit, Mapping) else limit):
+        if self._rate_limit and (rate := self.rate(provider)):
             await self._store.pace(provider, rate)
 
     async def consult(

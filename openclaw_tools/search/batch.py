@@ -50,5 +50,5 @@ async def _run(
                 bar.update()
                 await asyncio.sleep(0)  # a run of cache hits must not hold up the loop
 
-        await asyncio.gather(*(work() for _ in range(min(concurrency, len(queries)))))
+        await asyncio.gather(*(work() for _ in range(int(min(concurrency, searcher.capacity, len(queries))))))
     return [outputs[index] for index in range(len(queries))]

@@ -1,6 +1,7 @@
 """`web_search`: the providers of a chain, tried in turn behind the cache."""
 
 import asyncio
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -35,10 +36,14 @@ class Searcher:
             or context.config.search.timeout_seconds
             or max((setup.provider.timeout for setup in self.setups), default=0)
         )
-        offered = {"query"}
-        for first in self.setups[:1]:  # a filter that only a fallback has would steer calls away from it
-            offered |= {*first.filters, *["count"] * (first.kind == "results")}
-        self.signature = SIGNATURE.only(offered)
+        # The first provider's: a filter that only a fallback has would steer calls away from the first.
+        self.signature = SIGNATURE.only(_arguments_of(self.setups[0]) if self.setups else ["query"])
+
+    @property
+    def capacity(self) -> float:
+        """How many calls may be under way before pacing would make the last miss its deadline."""
+        rates = filter(None, (self._context.runtime.rate(setup.provider.id) for setup in self.setups))
+        return max(1, min(rates, default=math.inf) * self._timeout / 4)
 
     def start(self, arguments: Mapping[str, Any]) -> Pending[SearchOutput]:
         if self.obstacle:
@@ -92,6 +97,10 @@ async def _ask(request: SearchRequest, api: Api) -> SearchOutput:
     # Rows that a local filter drops would leave the caller short.
     asked = replace(request, count=MAX_ROWS) if local_filters(request, api) else request
     return read_payload(await api.setup.provider.search(asked, api), request, api)
+
+
+def _arguments_of(setup: Setup) -> list[str]:
+    return ["query", "count", *setup.filters] if setup.kind == "results" else ["query", *setup.filters]
 
 
 def _objection(setup: Setup, request: SearchRequest) -> str:

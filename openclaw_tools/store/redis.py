@@ -30,7 +30,12 @@ class RedisStore(SharedStore):
         super().__init__()
         try:
             pool = BlockingConnectionPool.from_url(
-                url, max_connections=16, timeout=_SOCKET_S, socket_timeout=_SOCKET_S, protocol=2
+                url,
+                max_connections=16,
+                timeout=_SOCKET_S,
+                socket_timeout=_SOCKET_S,
+                socket_connect_timeout=_SOCKET_S,
+                protocol=2,
             )
         except ValueError:
             raise ConfigError("cache is not a valid Redis URL, such as redis://localhost:6379/0.") from None

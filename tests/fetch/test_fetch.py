@@ -213,3 +213,9 @@ async def test_extraction_runs_off_the_network_loop(site, monkeypatch):
     assert not slow.done()
     finish.set()
     assert (await slow).reason == "bad_reply"  # the stand-in read nothing
+
+
+def test_every_member_of_a_gzip_body_is_read(site):
+    body = gzip.compress(b"first ") + gzip.compress(b"second") + b"\0\0"
+    url = site.serve("/a", body, type="text/plain", headers={"content-encoding": "gzip"})
+    assert local().fetch(url).text == "first second"

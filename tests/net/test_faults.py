@@ -137,3 +137,24 @@ def test_a_search_imports_no_framework_extractor_or_validator(tavily):
     code = "import sys, openclaw_tools as o; o.WebClient().search('q').raise_for_error(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"langchain_core", "llama_index", "turbohtml", "pydantic", "httpx", "typer"} & set(loaded)
+
+
+OUTLIVING = """
+import socket, threading, time
+from openclaw_tools import WebClient
+from openclaw_tools.testing import Sandbox
+
+socket.getaddrinfo = lambda *args, **options: time.sleep(600)
+print(WebClient("searxng", base_url="http://stuck.test", timeout=0.5).search("q").reason)
+
+def late():
+    threading.main_thread().join()
+    print(WebClient(transport=Sandbox()).fetch("https://sandbox.example/python/lambda").kind)
+
+threading.Thread(target=late).start()
+"""
+
+
+def test_a_thread_may_outlive_the_main_one_and_a_stuck_lookup_does_not_delay_the_exit():
+    run = subprocess.run([sys.executable, "-c", OUTLIVING], capture_output=True, text=True, timeout=60)
+    assert (run.stdout.split(), run.stderr) == (["timeout", "page"], "")

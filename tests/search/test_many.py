@@ -70,3 +70,8 @@ def test_merged_ranks_the_page_that_both_found_first(comparison):
     merged = comparison.merged()
     assert [row.site_name for row in merged.results] == ["www.b.com", "a.com", "c.com"]
     assert (merged.results[0].snippet, merged.notes) == ("from tavily", ("exa failed (no_provider).",))
+
+
+def test_a_slow_rate_limit_does_not_time_a_batch_out():
+    outputs = Vendor().client("tavily", rate_limit=4, timeout=1).search_many(map(str, range(8)))
+    assert [output.kind for output in outputs] == ["results"] * 8

@@ -110,7 +110,10 @@ def test_a_hanging_provider_leaves_time_for_the_next(two_keys):
     assert WebClient(transport=sandbox, timeout=1).search("q").provider == "tavily"
 
 
-@pytest.mark.parametrize("reply", [{"error": {"message": "quota"}}, httpx.Response(200, html="<p>Hello")])
+@pytest.mark.parametrize(
+    "reply",
+    [{"error": {"message": "quota"}}, {"message": "Unauthorized"}, httpx.Response(200, html="<p>Hello")],
+)
 def test_an_error_under_200_is_not_cached_and_an_empty_list_is(reply):
     vendor = Vendor(reply, {"results": []})
     client = vendor.client("tavily")

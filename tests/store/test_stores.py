@@ -1,11 +1,13 @@
 import asyncio
 import json
+import math
 import sqlite3
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 import redis
@@ -125,29 +127,16 @@ def test_an_unknown_or_damaged_entry_is_a_miss_and_is_replaced(cache, caplog, en
     assert ("damaged" in caplog.text) == warns
 
 
-def test_version_1_entries_stay_readable():
-    row = {
-        "title": "T",
-        "url": "https://example.com/",
-        "snippet": None,
-        "published": None,
-        "site_name": None,
-        "score": None,
-    }
-    output = {
-        "provider": "brave",
-        "notes": ["N"],
-        "took_ms": 4,
-        "cached": False,
-        "truncated": False,
-        "query": "q",
-        "results": [row],
-        "answer": None,
-    }
-    entry = {"version": 1, "stored_at": time.time(), "kind": "results", "output": output}
-    decoded = entries.decode(json.dumps(entry), ttl=60)
-    assert (decoded.results[0].title, decoded.notes) == ("T", ("N",))
-    assert json.loads(entries.encode(decoded))["output"] == output | {"cached": True}
+@pytest.mark.parametrize(
+    "line", Path(__file__).with_name("version-1.jsonl").read_text().splitlines(), ids=range(4)
+)
+def test_version_1_entries_open_whole(line):
+    """That file is what the first release wrote. Never edit it."""
+    decoded = entries.decode(line, ttl=math.inf)
+    assert (
+        json.loads(entries.encode(decoded))["output"].items()
+        >= (json.loads(line)["output"] | {"cached": True}).items()
+    )
 
 
 @pytest.mark.parametrize("trouble", ["corrupt", "locked", "folder", "redis is down"])
