@@ -133,7 +133,7 @@ def compare(
     sandbox: InSandbox = False,
     as_json: AsJson = False,
 ) -> None:
-    """Run one query on several providers: by default, all that are set up."""
+    """Run one query on several providers. By default, on all that are set up."""
     with open_client(config, sandbox, timeout=timeout) as web:
         comparison = web.compare(
             query,

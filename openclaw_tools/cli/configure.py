@@ -40,7 +40,7 @@ def configure(
     config: ConfigPath = None,
     sandbox: InSandbox = False,
 ) -> None:
-    """Set up the web tools in openclaw.json: by questions, or by flags without any."""
+    """Set up the web tools in openclaw.json. It asks questions, unless flags answer them."""
     from openclaw_tools.cli.answers import Answers
 
     answers = Answers(

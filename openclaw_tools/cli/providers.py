@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from openclaw_tools.cli.common import AsJson, ConfigPath, reporting_wrong_settings
-from openclaw_tools.cli.display import show_json, show_table
+from openclaw_tools.cli.display import say, show_json, show_table
 from openclaw_tools.config.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def providers(config: ConfigPath = None, as_json: AsJson = False) -> None:
-    """List the providers in detection order: ready or not, where the key is, and their filters."""
+    """List the providers and whether each is ready. They are in detection order."""
     from openclaw_tools.config.loading import load_config
     from openclaw_tools.providers import registry
     from openclaw_tools.providers.setup import check_settings
@@ -24,7 +24,11 @@ def providers(config: ConfigPath = None, as_json: AsJson = False) -> None:
         check_settings(registry.all_providers(), settings)
     records = [_describe(provider, settings) for provider in registry.all_providers()]
     records += [_record(name, f"no: {why}") for name, why in registry.plugins().broken.items()]
-    (show_json if as_json else show_table)(records)
+    if as_json:
+        show_json(records)
+    else:
+        show_table(records)
+        say("* is applied here, to the rows that come back.", err=True)
 
 
 def filter_summary(setup: Setup) -> str:
