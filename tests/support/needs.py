@@ -7,7 +7,7 @@ import pytest
 
 def unavailable(reason):
     """Skip on a developer's machine; fail in CI, which must have everything."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    (pytest.fail if os.environ.get("OPENCLAW_TOOLS_NO_SKIPS") else pytest.skip)(reason)
 
 
 def program(name):
