@@ -15,6 +15,7 @@ from openclaw_tools.net import loop
 from openclaw_tools.net.events import Event
 from openclaw_tools.output.shapes import ErrorOutput, FetchOutput, SearchAnswer, SearchOutput
 from openclaw_tools.providers.base import Provider
+from openclaw_tools.providers.domains import read_allowed_domains
 from openclaw_tools.providers.runtime import RateLimit, Runtime
 from openclaw_tools.providers.setup import Overrides
 from openclaw_tools.search import batch, comparison
@@ -74,7 +75,7 @@ class WebClient:
                 provider=provider,
                 overrides=Overrides(api_key, base_url, options),
                 config=config,
-                allowed_domains=allowed_domains,
+                allowed_domains=read_allowed_domains(allowed_domains),
                 max_results=max_results,
                 timeout=timeout,
                 cache_ttl=cache_ttl,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import math
 import pkgutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -21,7 +21,6 @@ from openclaw_tools.output.normalizer import MAX_ROWS
 from openclaw_tools.providers import registry
 from openclaw_tools.providers.base import Provider
 from openclaw_tools.providers.context import Context, Operation
-from openclaw_tools.providers.domains import read_allowed_domains
 from openclaw_tools.providers.runtime import RateLimit, Runtime
 from openclaw_tools.providers.setup import Overrides
 from openclaw_tools.search.choice import Chain, ProviderChoice, as_provider, choose, pinned_providers
@@ -47,7 +46,7 @@ class Keywords:
     provider: ProviderChoice
     overrides: Overrides
     config: ConfigSource
-    allowed_domains: Iterable[str] | None
+    allowed_domains: tuple[str, ...]
     max_results: int | None
     timeout: float | None
     cache_ttl: float | None
@@ -76,13 +75,11 @@ class Engine:
                 keywords.rate_limit,
             ),
             overrides={self.pinned[0].id: keywords.overrides} if self.pinned and keywords.overrides else {},
-            allowed_domains=read_allowed_domains(keywords.allowed_domains),
-            max_results=min(int(keywords.max_results or config.search.max_results), MAX_ROWS),
+            allowed_domains=keywords.allowed_domains,
+            max_results=min(math.ceil(keywords.max_results or config.search.max_results), MAX_ROWS),
             timeout=keywords.timeout,
             cache_ttl=keywords.cache_ttl,
-            scope="live"
-            if transport is None
-            else f"{type(transport).__module__}.{type(transport).__qualname__}",
+            scope=_scope(transport),
             stand_in=getattr(transport, "stand_in", None),
         )
         self.searcher = Searcher(choose(self.pinned, self.context), self.context)
@@ -140,6 +137,14 @@ class Engine:
             self.pinned,
         )
         return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def _scope(transport: httpx.AsyncBaseTransport | None) -> str:
+    if transport is None:
+        return "live"
+    return (
+        f"{type(transport).__module__}.{type(transport).__qualname__}{getattr(transport, 'cache_scope', '')}"
+    )
 
 
 def _fetch_provider(named: str | Provider | None) -> Provider | None:

@@ -1,10 +1,10 @@
 """From a reply's bytes to text, by its content type. CPU work: keep it off the network loop."""
 
-import json
 import re
 from email.message import Message
 from typing import Literal, NamedTuple
 
+from openclaw_tools.fetch.json_layout import indent
 from openclaw_tools.net.messages import Reply, media_type
 from openclaw_tools.output.failure import Failure
 
@@ -15,7 +15,9 @@ _BINARY = re.compile(
     r"(?:image|audio|video|font|model)/"
     r"|application/(?:zip|gzip|wasm|msword|java-archive|x-(?:tar|gzip|bzip2|xz|7z|rar)|vnd\.(?:ms-|openxml|oasis))"
 )
-_MAX_INDENTED_JSON = 5_000_000
+_UNSTATED = ("", "application/octet-stream")
+_MARKUP = re.compile(r"\s*<(?!\?xml)")
+_XML_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding=["']([\w-]+)""")
 
 
 class Content(NamedTuple):
@@ -32,28 +34,43 @@ def refuse_binary(kind: str) -> None:
 
 
 def read_content(reply: Reply, mode: Mode, *, read_html: bool) -> Content:
+    from openclaw_tools.fetch.extraction import UnreadableDocument
+
+    try:
+        return _read(reply, mode, read_html)
+    except UnreadableDocument as error:
+        raise Failure("bad_reply", str(error)) from None
+
+
+def _read(reply: Reply, mode: Mode, read_html: bool) -> Content:
     from openclaw_tools.fetch.extraction import extract, markdown_to_text
 
     kind = media_type(reply.headers)
     if reply.body.lstrip().startswith(b"%PDF-") or kind == "application/pdf":
         return _pdf(reply)
-    header = Message()
-    header["content-type"] = reply.headers.get("content-type", "")
-    charset = header.get_content_charset()
-    if kind in _HTML or (not kind and b"<" in reply.body[:64]):
+    charset = _charset(reply)
+    head = decode(reply.body[:1024], charset)
+    if "\0" in head or (not kind.startswith("text/") and head.count("\ufffd") > 64):
+        raise _not_text(kind or "no stated type")
+    if kind in _HTML or (kind in _UNSTATED and _MARKUP.match(head)):
         if not read_html:
             return Content("", "", "readability")
         page = extract(reply.body, url=reply.url, mode=mode, encoding=charset)
         return Content(page.title, page.text, "readability", page.truncated)
 
     text = decode(reply.body, charset)
-    if "\0" in text[:1024] or (not kind.startswith("text/") and text[:1024].count("\ufffd") > 64):
-        raise _not_text(kind or "no stated type")
     if kind == "text/markdown":
         return Content("", markdown_to_text(text) if mode == "text" else text, "cf-markdown")
-    if kind.endswith(("/json", "+json")) and (indented := _indent(text)):
+    if kind.endswith(("/json", "+json")) and (indented := indent(text)):
         return Content("", indented, "json")
     return Content("", text, "raw")
+
+
+def _charset(reply: Reply) -> str | None:
+    header = Message()
+    header["content-type"] = reply.headers.get("content-type", "")
+    declared = _XML_ENCODING.match(reply.body[:200])
+    return header.get_content_charset() or (declared[1].decode() if declared else None)
 
 
 def decode(body: bytes, charset: str | None) -> str:
@@ -64,31 +81,12 @@ def decode(body: bytes, charset: str | None) -> str:
 
 
 def _pdf(reply: Reply) -> Content:
-    from openclaw_tools.fetch.extraction import UnreadableDocument
     from openclaw_tools.fetch.extraction.pdf import extract_pdf
 
     if reply.cut:
         raise Failure("bad_reply", f"{reply.cut} Part of a PDF cannot be read; try another source.")
-    try:
-        document = extract_pdf(reply.body)
-    except UnreadableDocument as error:
-        raise Failure("bad_reply", str(error)) from None
+    document = extract_pdf(reply.body)
     return Content(document.title, document.text, "pdf", document.truncated)
-
-
-def _indent(text: str) -> str | None:
-    """None if the text is not JSON, or is nested so that indenting would blow it up."""
-    pieces, size = [], 0
-    try:
-        for piece in json.JSONEncoder(ensure_ascii=False, indent=2, allow_nan=False).iterencode(
-            json.loads(text)
-        ):
-            pieces.append(piece)
-            if (size := size + len(piece)) > _MAX_INDENTED_JSON:
-                return None
-    except (ValueError, RecursionError):
-        return None
-    return "".join(pieces)
 
 
 def _not_text(kind: str) -> Failure:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import asyncio
+import string
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import quote
 
 import ada_url
 
@@ -125,7 +127,8 @@ def follow(request: Request, reply: Reply) -> Request:
     if not location:
         raise Failure("bad_reply", f"The server redirected (HTTP {reply.status}) without saying where.")
     try:
-        target = ada_url.URL(location, base=request.url)
+        # A header's bytes that are not UTF-8 arrive as surrogates, and must go back out as they came.
+        target = ada_url.URL(quote(location, string.printable, errors="surrogateescape"), base=request.url)
     except ValueError:
         raise Failure("bad_reply", "The server redirected to an invalid address.", location) from None
     if target.protocol not in ("http:", "https:"):

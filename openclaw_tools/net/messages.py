@@ -52,7 +52,7 @@ class Reply:
 
 
 def media_type(headers: Mapping[str, str]) -> str:
-    return headers.get("content-type", "").partition(";")[0].strip().lower()
+    return headers.get("content-type", "").partition(";")[0].partition(",")[0].strip().lower()
 
 
 class Stream(NamedTuple):

@@ -25,7 +25,9 @@ def to_dict(base: BaseOutput) -> Json:
     match output.kind:
         case "results":
             rows = [_row(row) for row in output.results]
-            return _search(output, "web_search", count=len(rows), results=rows, answer=_prose(output.answer))
+            failed = [{"url": url} for url in output.failed_urls]
+            extras = {"answer": _prose(output.answer), "failedResults": failed or None}
+            return _search(output, "web_search", len(rows), results=rows, **extras)
         case "answer":
             return _answer(output)
         case "page":

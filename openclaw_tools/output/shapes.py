@@ -77,6 +77,8 @@ class SearchResults(Success):
     results: tuple[SearchResult, ...]
     answer: str | None = None
     """The vendor's summary, from `tavily_search` only."""
+    failed_urls: tuple[str, ...] = ()
+    """The pages that `tavily_extract` could not read."""
 
     @property
     def count(self) -> int:

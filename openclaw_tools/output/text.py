@@ -37,8 +37,11 @@ def to_text(base: BaseOutput) -> str:
             head = f"Error from {output.provider} ({output.reason}): {output.advice}".rstrip()
             body = "\n".join(filter(None, (output.detail, output.docs)))
             label = FETCH if output.provider == "web_fetch" else SEARCH
+    notes = output.notes
+    if (output.kind == "results" or output.kind == "answer") and output.truncated:
+        notes += ("The reply was cut short.",)
     # Sanitized again as a whole, since two harmless fields could join into a marker.
-    return head + wrap(inert(body), label) + "".join(f"\nNote: {note}" for note in output.notes)
+    return head + wrap(inert(body), label) + "".join(f"\nNote: {note}" for note in notes)
 
 
 def _line(text: str | None) -> str:

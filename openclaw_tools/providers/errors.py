@@ -18,7 +18,7 @@ _BY_STATUS: dict[int, Reason] = {
     429: "rate_limit",
 }
 _MESSAGE_KEYS = ("error", "errors", "detail", "message", "msg", "base_resp", "status_msg")
-_ONLY_IN_ERRORS = {"detail", "message", "msg", "errors", "code"}
+_NO_CONTENT = re.compile(r"errors?|detail|message|msg|status|type|.*code|.*id|time.*", re.IGNORECASE)
 _MARKUP = re.compile(r"(?is)<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>")
 
 
@@ -33,8 +33,9 @@ def reason_for(reply: Reply) -> Reason | None:
     if not reply.ok:
         return reason_for_status(reply.status)
     data = reply.data if isinstance(reply.data, dict) else {}
-    error = data.get("error") or (data if data.keys() <= _ONLY_IN_ERRORS else None)
-    if not error and data.get("success") is not False:
+    error = data.get("error") or data
+    flagged = data.get("error") or data.get("success") is False or data.get("status") == "error"
+    if not (flagged or (all(map(_NO_CONTENT.fullmatch, data)) and _sentence(data))):
         return None
     code = error.get("code") if isinstance(error, dict) else None
     if isinstance(code, int) and 400 <= code < 600:

@@ -90,7 +90,8 @@ class Gemini(Provider):
         chunks = objects(candidate, "groundingMetadata", "groundingChunks")
         links = citations((dig(chunk, "web", "uri"), dig(chunk, "web", "title")) for chunk in chunks)[:40]
         urls = await asyncio.gather(*(_source_behind(link["url"], api) for link in links))
-        return answer(text, citations(zip(urls, (link["title"] for link in links), strict=True)))
+        cited = citations(zip(urls, (link["title"] for link in links), strict=True))
+        return answer(text, cited, cut=dig(candidate, "finishReason") == "MAX_TOKENS")
 
     def check(self, reply: Reply, api: Api) -> None:
         details = objects(reply.data, "error", "details")

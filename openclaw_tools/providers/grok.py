@@ -72,10 +72,8 @@ async def ask_grok(api: Api, query: str, tool: Json, max_turns: int | None = Non
     cited = citations((url, None) for url in listed) or citations((span["url"], None) for span in spans)
     if dig(reply, "usage", "num_server_side_tools_used") == 0:
         api.note("Grok answered without searching.")
-    return answer(text or string(reply.get("output_text")), cited) | {
-        "truncated": reply.get("status") == "incomplete",
-        "inlineCitations": spans if api.options["inline_citations"] else [],
-    }
+    payload = answer(text or string(reply.get("output_text")), cited, cut=reply.get("status") == "incomplete")
+    return payload | {"inlineCitations": spans if api.options["inline_citations"] else []}
 
 
 async def _post(api: Api, body: Json) -> Reply:

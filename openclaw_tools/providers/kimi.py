@@ -22,6 +22,7 @@ from openclaw_tools.providers.request import DATE_FILTERS
 REGIONS = {"global": "https://api.moonshot.ai/v1", "cn": "https://api.moonshot.cn/v1"}
 DEFAULT_MODEL = "kimi-k2.6"
 _MAX_SITES = 5
+_MAX_ROWS = 20
 _MAX_ROUNDS = 3
 _TOOLS = [{"type": "builtin_function", "function": {"name": "$web_search"}}]
 
@@ -52,7 +53,8 @@ class Kimi(Provider):
         pro = compact(
             {"sites": request.include if len(request.include) <= _MAX_SITES else (), "time_window": window}
         )
-        body = {"text_query": request.query, "limit": request.count, **pro}
+        all_sent = len(pro.get("sites", ())) == len(request.domain_filter)  # the core applies the rest
+        body = {"text_query": request.query, "limit": request.count if all_sent else _MAX_ROWS, **pro}
         reply = (await api.post("/tools/search_pro" if pro else "/tools/search", body)).json()
         if reply.get("search_results") is None:
             raise Failure("bad_reply", "The reply has no search_results. Check the base URL.")
@@ -98,7 +100,7 @@ async def _chat(query: str, api: Api) -> Json:
                 searched or cited or any(source.get("title") or source.get("content") for source in sources)
             ):
                 raise Failure("bad_reply", 'Kimi answered without searching (ungrounded). Use mode "search".')
-            return answer(text, cited)
+            return answer(text, cited, cut=choice.get("finish_reason") == "length")
         searched |= any(echo["name"] == "$web_search" for echo in echoes)
         sources += [source for echo in echoes for source in _sources_in(echo["content"])]
         turn = {"role": "assistant", "content": message.get("content") or "", "tool_calls": calls}

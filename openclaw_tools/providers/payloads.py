@@ -15,7 +15,9 @@ Json = dict[str, Any]
 LONG_SNIPPET = 1500
 """The most characters of a snippet, from vendors that would send pages."""
 
-_INLINE_TAG = re.compile(r"</?(?:a|b|br|code|div|em|i|mark|p|span|strong|sub|sup|u)\b(?:\s[^<>]*)?/?>", re.I)
+# Only pairs and whole entities, since a title such as "<div>: the element" or "?a=1&copy=2" means itself.
+_MARKED = re.compile(r"<(a|b|code|em|i|mark|p|span|strong|u)(?:\s[^<>]*+)?>([^<]*+)</\1>", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{1,32};")
 _FRACTION = re.compile(r"(?<=:\d\d)\.\d{4,}")
 
 
@@ -55,7 +57,8 @@ def joined(parts: object, separator: str = "\n") -> str:
 
 def unmarked(value: object) -> str:
     """Text without the highlighting tags and entities that search engines add."""
-    return html.unescape(_INLINE_TAG.sub("", string(value)))
+    text = _MARKED.sub(r"\2", _MARKED.sub(r"\2", string(value)))  # a link may hold a highlight
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def row(title: object, url: object, snippet: object = None, published: object = None) -> Json:
@@ -91,7 +94,7 @@ def citations(sources: Iterable[tuple[object, object]]) -> list[Json]:
     return [{"url": url, "title": title or None} for url, title in titles.items()]
 
 
-def answer(content: str, cited: list[Json]) -> Json:
+def answer(content: str, cited: list[Json], *, cut: bool = False) -> Json:
     if not content.strip():
         raise Failure("bad_reply", "The provider gave no answer. Reword the query, or use another provider.")
-    return {"content": content, "citations": cited}
+    return {"content": content, "citations": cited, "truncated": cut}

@@ -1,9 +1,12 @@
 """Perplexity: the Search API, Sonar chat (direct or through OpenRouter), and the Agent API."""
 
+import re
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from openclaw_tools.config.document import Config
+from openclaw_tools.output.fields import web_url
 from openclaw_tools.providers import Api, Failure, Option, Provider, Reply, SearchRequest, Setup, native
 from openclaw_tools.providers.payloads import (
     Json,
@@ -65,11 +68,13 @@ class Perplexity(Provider):
                 "auth", f"{source} is an OpenRouter key. Set {self.section}.baseUrl to {_OPENROUTER}."
             )
         mode = api.options["mode"]
+        # Rows can be checked against exclusions here, but an answer cannot.
+        mixed = request.include and request.exclude and mode != "search"
+        if mixed or len(request.include or request.exclude) > _MAX_DOMAINS:
+            advice = f"perplexity takes at most {_MAX_DOMAINS} domains, all allowed or all excluded."
+            raise Failure("bad_request", advice)
         if mode == "search":
             return await _search(request, api)
-        if (request.include and request.exclude) or len(request.domain_filter) > _MAX_DOMAINS:
-            advice = f"domain_filter takes at most {_MAX_DOMAINS} domains here, all allowed or all excluded."
-            raise Failure("bad_request", advice)
         if mode == "chat":
             try:
                 return await _chat(request, api)
@@ -98,8 +103,7 @@ def _filters(request: SearchRequest) -> Json:
         return f"{day.month}/{day.day}/{day.year}" if day else None
 
     return {
-        "search_domain_filter": (request.include if len(request.include) <= _MAX_DOMAINS else ())
-        or tuple(f"-{domain}" for domain in request.exclude[:_MAX_DOMAINS]),
+        "search_domain_filter": request.include or request.domain_filter,
         "search_recency_filter": request.freshness,
         "search_after_date_filter": month_first(request.date_after),
         "search_before_date_filter": month_first(request.date_before),
@@ -130,10 +134,12 @@ async def _chat(request: SearchRequest, api: Api) -> Json:
     ]
     annotated = [mark.get("url_citation") or mark for mark in marks if mark.get("type") == "url_citation"]
     titles = {string(s.get("url")): s.get("title") for s in [*annotated, *objects(reply, "search_results")]}
-    # "[2]" in the text is the second of these, so their order stays.
     urls = reply.get("citations") or [source.get("url") for source in annotated] or list(titles)
-    cited = citations((url, titles.get(string(url))) for url in urls)
-    return answer(string(dig(reply, "choices", 0, "message", "content")), cited)
+    choice = dig(reply, "choices", 0)
+    sources = [(url, titles.get(string(url))) for url in urls]
+    return _numbered(
+        string(dig(choice, "message", "content")), sources, cut=dig(choice, "finish_reason") == "length"
+    )
 
 
 async def _agent(request: SearchRequest, api: Api) -> Json:
@@ -148,6 +154,14 @@ async def _agent(request: SearchRequest, api: Api) -> Json:
     items = objects(reply, "output")
     parts = [part for item in items if item.get("type") == "message" for part in objects(item, "content")]
     hits = [hit for item in items if item.get("type") == "search_results" for hit in objects(item, "results")]
-    return answer(
-        joined([part.get("text") for part in parts]), citations((h.get("url"), h.get("title")) for h in hits)
+    return _numbered(
+        joined([part.get("text") for part in parts]), [(h.get("url"), h.get("title")) for h in hits]
     )
+
+
+def _numbered(text: str, sources: list[tuple[Any, Any]], cut: bool = False) -> Json:
+    """A [2] in the text is the second source, and must follow it when an earlier one is dropped."""
+    cited = citations(sources)
+    marks = {citation["url"]: f"[{rank}]" for rank, citation in enumerate(cited, 1)}
+    moved = {f"[{rank}]": marks.get(web_url(url), "") for rank, (url, _) in enumerate(sources, 1)}
+    return answer(re.sub(r"\[\d+\]", lambda mark: moved.get(mark[0], mark[0]), text), cited, cut=cut)

@@ -62,6 +62,8 @@ class FirecrawlSearch(VendorOperation):
             "excludeDomains": None if include else exclude,
             "scrapeOptions": {"formats": ["markdown"]} if scraped else None,
         }
+        if "tbs" in arguments and set(arguments.get("sources", ())) - {"web"}:
+            api.note("Firecrawl applies tbs to the web source only.")
         rows = firecrawl_rows((await api.post("/v2/search", compact(body))).json(), scraped=scraped)
         count = arguments["count"] * len(arguments.get("sources", ["web"]))  # the limit is for each source
         request = SearchRequest(arguments["query"], count, include=include, exclude=exclude)

@@ -20,6 +20,8 @@ def read_payload(payload: object, request: SearchRequest, api: Api, **extra: Any
     data = scrub(payload, api)
     if isinstance(data, dict) and isinstance(data.get("results"), list) and _are_rows(data["results"]):
         data["results"] = _select(data["results"], request, api)
+    if request.domain_filter and isinstance(data, dict) and isinstance(data.get("citations"), list):
+        data["citations"] = _admitted_citations(data["citations"], request, api)
     extra |= {"took_ms": round(1000 * (time.monotonic() - api.started)), "notes": tuple(api.notes)}
     output = shape(data, provider=api.setup.provider.id, query=request.query, max_rows=request.count, **extra)
 
@@ -54,7 +56,7 @@ def _are_rows(items: list[Any]) -> bool:
 
 
 def _select(items: list[Any], request: SearchRequest, api: Api) -> list[dict[str, Any]]:
-    rows = [row for row in items if (url := row_url(row)) and admits(request, url)]
+    rows = [row for row in items if (url := row_url(row)) and _admits(request, url)]
     if not set(DATE_FILTERS).isdisjoint(local_filters(request, api)):
         first, last = request.earliest or date.min, request.date_before or date.max
         days = [published_day(row.get("published")) for row in rows]
@@ -64,7 +66,15 @@ def _select(items: list[Any], request: SearchRequest, api: Api) -> list[dict[str
     return rows[: request.count]
 
 
-def admits(request: SearchRequest, url: str) -> bool:
+def _admitted_citations(items: list[Any], request: SearchRequest, api: Api) -> list[Any]:
+    urls = (web_url(item.get("url") if isinstance(item, dict) else item) for item in items)
+    kept = [item for item, url in zip(items, urls, strict=True) if not url or _admits(request, url)]
+    if len(kept) < len(items):
+        api.note("The answer also cites pages outside the domains; those are left out of its sources.")
+    return kept
+
+
+def _admits(request: SearchRequest, url: str) -> bool:
     if not (request.include or request.exclude):
         return True
     host = host_of(url)

@@ -1,7 +1,7 @@
 """`tavily_search` and `tavily_extract`: Tavily with its own arguments."""
 
+import math
 from dataclasses import replace
-from typing import Any
 
 from openclaw_tools.fetch.policy import check_delegable, fetch_restriction, read_url
 from openclaw_tools.output.failure import Failure
@@ -61,9 +61,7 @@ class TavilySearch(VendorOperation):
             {"results": [tavily_row(hit) for hit in hits]}, request, api, answer=summary or None
         )
         assert output.kind == "results"
-        scores = {
-            web_url(hit.get("url")): hit["score"] for hit in hits if type(hit.get("score")) in (int, float)
-        }
+        scores = {web_url(hit.get("url")): _score(hit.get("score")) for hit in hits}
         return replace(
             output, results=tuple(replace(hit, score=scores.get(hit.url)) for hit in output.results)
         )
@@ -103,13 +101,17 @@ class TavilyExtract(VendorOperation):
             reasons = "; ".join(f"{miss.get('url')}: {miss.get('error')}" for miss in failed)
             raise Failure("bad_reply", "No page could be read. Check the URLs, or use web_fetch.", reasons)
         missed = {web_url(miss.get("url")) for miss in failed}
-        if unread := [url for url in arguments["urls"] if url in missed]:
-            api.note(f"These pages could not be read: {' '.join(map(str, map(web_url, unread)))}")
+        if unread := tuple(url for url in map(web_url, arguments["urls"]) if url and url in missed):
+            api.note(f"These pages could not be read: {' '.join(unread)}")
         request = SearchRequest(arguments.get("query", ""), _MAX_ROWS, include=self.context.allowed_domains)
-        return read_payload({"results": [_page_row(page) for page in pages]}, request, api)
+        return read_payload({"results": list(map(_page_row, pages))}, request, api, failed_urls=unread)
 
 
-def _page_row(page: dict[str, Any]) -> Json:
+def _score(value: object) -> float | None:
+    return value if isinstance(value, int | float) and math.isfinite(value) else None
+
+
+def _page_row(page: Json) -> Json:
     listed = page["images"][:_MAX_IMAGES] if isinstance(page.get("images"), list) else []
     images = joined([web_url(image) for image in listed])
     return row(

@@ -37,7 +37,8 @@ class RedisStore(SharedStore):
                 socket_connect_timeout=_SOCKET_S,
                 protocol=2,
             )
-        except ValueError:
+            pool.make_connection()  # type: ignore[no-untyped-call]  # no I/O, but it checks the URL's options
+        except (ValueError, TypeError):
             raise ConfigError("cache is not a valid Redis URL, such as redis://localhost:6379/0.") from None
         self._client = Redis.from_pool(pool)
         self._shared_pacers: dict[str, Pacer] = {}

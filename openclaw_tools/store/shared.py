@@ -50,7 +50,9 @@ class SharedStore(MemoryStore, ABC):
         except self.faults as error:
             if self.is_up:
                 logger.warning(
-                    "The %s cache failed (%s); using memory for now", self.name, redact(str(error))
+                    "The %s cache failed (%s); using memory for now",
+                    self.name,
+                    redact(str(error)) or "no answer",
                 )
             self._down_until = time.monotonic() + _REST_S
 
@@ -60,16 +62,19 @@ class SharedStore(MemoryStore, ABC):
         async with AsyncExitStack() as stack:
             with suppress(TimeoutError):
                 async with asyncio.timeout(patience):
-                    hit = await self._get(key, ttl)
+                    hit = await self._get(key, ttl, patience)
                     if not hit and await stack.enter_async_context(self.lead(entry_name(key))):
-                        hit = await self._get(key, ttl)  # the process that led before may have stored it
+                        hit = await self._get(key, ttl, patience)  # the last leader may have stored it
             yield hit
 
-    async def _get(self, key: str, ttl: float) -> Output | None:
+    async def _get(self, key: str, ttl: float, patience: float) -> Output | None:
         stored = None
         if self.is_up:
             with self.forgiving():
-                stored = await self.read(entry_name(key))
+                async with asyncio.timeout(
+                    patience / 2
+                ):  # a hung store must count as down, however short the call
+                    stored = await self.read(entry_name(key))
         try:
             return entries.decode(stored, ttl) if stored else self.peek(key)
         except ValueError as error:

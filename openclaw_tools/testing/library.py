@@ -23,6 +23,7 @@ _MEDIA_TYPES = {
     ".rst": "text/plain",
     ".txt": "text/plain",
 }
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")  # Chinese and Japanese, indexed by character
 _UNDERLINED = re.compile(r"(.+)\n([*=~^-])\2{2,}")
 
 
@@ -50,16 +51,20 @@ class Library:
             raise ConfigError(f"The sandbox found no {', '.join(_MEDIA_TYPES)} files in {folder}.")
         self._index = sqlite3.connect(":memory:", check_same_thread=False)
         self._index.execute(
-            "CREATE VIRTUAL TABLE pages USING fts5(url UNINDEXED, title, text, tokenize=porter)"
+            "CREATE VIRTUAL TABLE pages USING fts5(url UNINDEXED, title, text, characters, tokenize=porter)"
         )
         pages = (document.page for document in self.documents.values())
         self._index.executemany(
-            "INSERT INTO pages VALUES (?, ?, ?)", [(p.url, p.title, p.snippet) for p in pages]
+            "INSERT INTO pages VALUES (?, ?, ?, ?)",
+            [(p.url, p.title, p.snippet, " ".join(_UNSPACED.findall(p.snippet))) for p in pages],
         )
 
     def search(self, query: str, count: int) -> list[Page]:
         """Like a web engine, it always finds something: the first pages, if no word matches."""
-        words = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query)[:64]) or '""'
+        words = (
+            " OR ".join(f'"{word}"' for word in re.findall(r"\w+", _UNSPACED.sub(r" \g<0> ", query))[:64])
+            or '""'
+        )
         ranked = self._index.execute(
             "SELECT url, snippet(pages, 2, '', '', '…', 40) FROM pages WHERE pages MATCH ?"
             " ORDER BY bm25(pages, 0, 5, 1) LIMIT ?",

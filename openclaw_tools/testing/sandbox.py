@@ -52,6 +52,11 @@ class Sandbox(httpx.AsyncBaseTransport):
         self._plans.append(_Plan(fault, math.inf if times is None else times, match))
         return self
 
+    @property
+    def cache_scope(self) -> str:
+        """Keeps sandboxes over different folders apart in a shared cache."""
+        return str(self._folder.resolve()) if self._folder else ""
+
     def stand_in(self, variable: str) -> str:
         """What a client takes for a provider's variable that is not set."""
         return f"https://search.{HOST}" if variable.endswith("_URL") else "sandbox-placeholder-key"

@@ -10,10 +10,12 @@ from openclaw_tools.client import WebClient
 from openclaw_tools.config.errors import ConfigError, suggest
 from openclaw_tools.net import loop
 from openclaw_tools.output.envelope import SEARCH, wrap
+from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.sanitize import inert
 from openclaw_tools.output.shapes import SearchOutput, SearchResult
 from openclaw_tools.output.text import answer_with_sources, raw_json
 from openclaw_tools.providers.request import FILTERS
+from openclaw_tools.search.arguments import read_request
 
 PASSAGE_CHARS = 4000
 
@@ -45,6 +47,10 @@ class Retrieval:
             raise ConfigError(obstacle)
         for name in self.filters.keys() - FILTERS:
             raise ConfigError(f"Unknown keyword {name!r}. {suggest(name, FILTERS)}")
+        try:
+            read_request({**self.filters, "query": "any"}, 1, engine.context.allowed_domains)
+        except Failure as failure:
+            raise ConfigError(failure.advice) from None
 
     def run(self, query: str, count: int | None, /, **filters: Any) -> list[Passage]:
         return loop.wait(self._start(query, count, filters))
@@ -55,7 +61,7 @@ class Retrieval:
     def _start(
         self, query: str, count: int | None, filters: Mapping[str, Any]
     ) -> loop.Pending[list[Passage]]:
-        found = self.client.engine.searcher.start({**self.filters, **filters, "query": query, "count": count})
+        found = self.client.engine.searcher.start({"count": count, **self.filters, **filters, "query": query})
         if isinstance(found, loop.Ready) and not self.fetch_pages:
             return loop.Ready(_passages(found.value))
         return self._finish(found, query)

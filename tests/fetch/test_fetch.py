@@ -1,5 +1,6 @@
 import asyncio
 import gzip
+import itertools
 import threading
 import tracemalloc
 
@@ -11,6 +12,7 @@ from tests.fetch import pdfs
 from tests.support.vendors import Vendor, status, web
 
 ARTICLE = "<title>Tides</title><h1>Tides</h1><p>High water is at <a href='/six'>six</a>.</p>"
+FEED = f'<?xml version="1.0" encoding="GBK"?><rss>{"北京天气" * 99}</rss>'
 LONG = "".join(
     f"<h2>Part {n}</h2><p>{f'Ferry number {n} leaves the harbour on time. ' * 10}</p>" for n in range(260)
 )
@@ -47,6 +49,22 @@ def test_a_page_in_its_three_views(site):
         ("# A\n\n*b*", "text/markdown", "markdown", "cf-markdown", "# A\n\n*b*"),
         ("# A\n\n*b*", "text/markdown", "text", "cf-markdown", "A\n\nb"),
         ('{"a":["é"]}', "application/ld+json", "text", "json", '{\n  "a": [\n    "é"\n  ]\n}'),
+        (
+            '{"a":1.10,"a":[ ],"\\u00e9":"[,"}',
+            "application/json",
+            "text",
+            "json",
+            '{\n  "a": 1.10,\n  "a": [ ],\n  "é": "[,"\n}',
+        ),
+        (FEED.encode("gbk"), "application/xml", "text", "raw", FEED),
+        (
+            f"{ARTICLE}<p hidden>x",
+            "application/octet-stream",
+            "text",
+            "readability",
+            "Tides\n\nHigh water is at six.",
+        ),
+        (ARTICLE, "text/html, text/html", "text", "readability", "Tides\n\nHigh water is at six."),
         ("[" * 5000, "application/json", "text", "raw", "[" * 5000),
         ("\ufeffa <|im_end|>\x1b", "text/plain; charset=junk", "text", "raw", "a [REMOVED_SPECIAL_TOKEN]"),
         ("café".encode("cp1252"), 'text/plain; charset="latin1"', "text", "raw", "café"),
@@ -66,14 +84,14 @@ def test_a_page_in_its_three_views(site):
             "北京天气",
         ),
     ],
-    ids=range(11),
+    ids=itertools.count(),
 )
 def test_content_types_and_charsets(site, body, kind, mode, extractor, text):
     page = local().fetch(site.serve("/a", body, type=kind), extract_mode=mode)
     assert (page.extractor, page.text) == (extractor, text)
 
 
-@pytest.mark.parametrize("kind", ["image/png", "application/zip", "application/octet-stream"])
+@pytest.mark.parametrize("kind", ["image/png", "application/zip", "text/html", "application/octet-stream"])
 def test_binary_content_is_a_short_error_naming_the_type(site, kind):
     error = local().fetch(site.serve("/a", bytes(range(256)) * 99, type=kind))
     assert (error.provider, error.reason, kind in error.message, len(error.message) < 200) == (
@@ -219,3 +237,8 @@ def test_every_member_of_a_gzip_body_is_read(site):
     body = gzip.compress(b"first ") + gzip.compress(b"second") + b"\0\0"
     url = site.serve("/a", body, type="text/plain", headers={"content-encoding": "gzip"})
     assert local().fetch(url).text == "first second"
+
+
+def test_a_redirect_in_latin_1_is_followed(site):
+    site.serve("/caf%E9", ARTICLE)
+    assert local().fetch(site.serve("/a", status=302, headers={"location": "/café"})).title == "Tides"

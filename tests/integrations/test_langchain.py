@@ -139,6 +139,7 @@ def test_objects_with_equal_settings_share_a_client(monkeypatch):
         (lambda: WebSearchTool(client=offline(), max_results=3), "max_results.*WebClient"),
         (lambda: WebSearchTool(client=offline(), provider="brave"), "not both"),
         (lambda: WebSearchRetriever(client=offline(), freshnes="day"), "Did you mean 'freshness'"),
+        (lambda: WebSearchRetriever(client=offline(), freshness="hour"), "freshness must be"),
         (lambda: WebToolkit(include=["web_serch"]), "Did you mean 'web_search'"),
     ],
 )

@@ -42,7 +42,9 @@ def markers(text):
 @seeded
 @given(payloads)
 def test_no_text_closes_or_forges_the_envelope(payload):
-    text = normalize(payload, provider="p", query="q").to_text()
+    text = (
+        normalize(payload, provider="p", query="q").to_text().removesuffix("\nNote: The reply was cut short.")
+    )
     envelope = re.fullmatch(rf'(?s)[^\n]*\n<<<{NAME} id="(\w{{16}})">>>\n.*\n<<<END_{NAME} id="\1">>>', text)
     assert markers(text) == (2 if envelope else 0)
     assert envelope or "\n" not in text

@@ -57,6 +57,7 @@ WEEK_AGO = str(today() - timedelta(7))
             RANGE,
             {"search_after_date_filter": "3/1/2026", "search_before_date_filter": "3/5/2026"},
         ),
+        ("kimi", {"domain_filter": ["-a.com"]}, {"limit": 20, "sites": None}),
         ("perplexity", {"domain_filter": ["-a.com"]}, {"search_domain_filter": ["-a.com"]}),
         ("parallel", {"query": "x" * 300}, {"objective": "x" * 300, "search_queries": ["x" * 200]}),
         (
@@ -97,6 +98,7 @@ def test_an_unlisted_country_or_language_runs_unrestricted_with_a_note(provider,
         ("brave", {"query": "x " * 51}),
         ("grok", {"domain_filter": [f"site{n}.com" for n in range(6)]}),
         ("grok", {"domain_filter": ["a.com", "-x.a.com"]}),
+        ("perplexity", {"domain_filter": [f"site{n}.com" for n in range(21)]}),
         ("gemini", {"date_after": "2999-01-01"}),
     ],
 )
@@ -326,3 +328,23 @@ def test_any_duckduckgo_page_gives_web_links_or_says_that_its_layout_changed(pag
     output = Vendor(httpx.Response(200, html=page)).client("duckduckgo").search("q")
     assert {row.url for row in output.sources} <= {"https://a.com/%41"}
     assert output.sources or "result--ad" in page or "layout" in output.message
+
+
+def test_perplexitys_marks_follow_their_sources_and_a_cut_answer_says_so():
+    choice = {"finish_reason": "length", "message": {"content": "A[1] B[2] C[3] D[4] x[9]"}}
+    reply = {"choices": [choice], "citations": ["https://a.com", "https://a.com", "junk", "https://d.com"]}
+    answer = Vendor(reply).client("perplexity", options={"mode": "chat"}).search("q")
+    assert (answer.content, answer.citations[1].url) == ("A[1] B[1] C D[2] x[9]", "https://d.com/")
+    assert answer.to_text().endswith("Note: The reply was cut short.")
+
+
+@pytest.mark.parametrize(
+    ("sent", "shown"),
+    [
+        ('<a href="x">a <strong>b</strong></a> &amp; &lt;b&gt;', "a b & <b>"),
+        ("<div>: Option<A> a<b and c>d ?a=1&copy=2", "<div>: Option<A> a<b and c>d ?a=1&copy=2"),
+    ],
+)
+def test_only_highlighting_is_taken_out_of_a_title(sent, shown):
+    vendor = Vendor({"results": [{"title": sent, "url": "https://example.com/"}]})
+    assert vendor.client("searxng").search("q").results[0].title == shown

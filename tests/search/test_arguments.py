@@ -1,8 +1,10 @@
+import pickle
 from datetime import date
 
 import pytest
 
-from openclaw_tools import ConfigError
+from openclaw_tools import ConfigError, WebClient
+from openclaw_tools.testing import Sandbox
 from tests.support.vendors import Vendor
 
 
@@ -136,3 +138,11 @@ def test_a_local_date_filter_drops_undated_rows_before_counting_and_says_so():
     )
     assert [row.url[-1] for row in output.results] == ["2", "4"]
     assert output.notes == ("The date filter dropped 1 undated result.",)
+
+
+def test_an_answers_citations_are_checked_too_and_the_limit_survives_a_pickle():
+    client = Vendor().client("grok", allowed_domains=iter(["site1.example.com"]))
+    answer = client.search("q")
+    assert ([c.url for c in answer.citations], len(answer.notes)) == (["https://site1.example.com/"], 1)
+    limited = WebClient(transport=Sandbox(), allowed_domains=iter(["example.org"]))
+    assert pickle.loads(pickle.dumps(limited)).search("q").count == 0

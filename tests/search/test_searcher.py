@@ -59,6 +59,7 @@ def test_detection_order_and_never_a_key_free_provider(monkeypatch):
         ({"cache_ttl": -1}, "cache_ttl must be"),
         ({"rate_limit": {"brvae": 1}}, "Did you mean 'brave'"),
         ({"rate_limit": "fast"}, "rate_limit must be"),
+        ({"cache": "redis://localhost?typo=1"}, "not a valid Redis URL"),
         ({"cache": "postgres://host"}, "cache must be"),
         ({"allowed_domains": ["a.com/docs"]}, "allowed_domains must be"),
         ({"transport": httpx.HTTPTransport()}, "AsyncBaseTransport"),
@@ -112,7 +113,12 @@ def test_a_hanging_provider_leaves_time_for_the_next(two_keys):
 
 @pytest.mark.parametrize(
     "reply",
-    [{"error": {"message": "quota"}}, {"message": "Unauthorized"}, httpx.Response(200, html="<p>Hello")],
+    [
+        {"error": {"message": "quota"}},
+        {"message": "Unauthorized", "request_id": "1"},
+        {"status": "error", "data": {}},
+        httpx.Response(200, html="<p>Hello"),
+    ],
 )
 def test_an_error_under_200_is_not_cached_and_an_empty_list_is(reply):
     vendor = Vendor(reply, {"results": []})

@@ -94,6 +94,7 @@ def test_tavily_search_keeps_score_and_answer():
 def test_tavily_extract_reports_the_pages_that_failed():
     result = call("tavily_extract", Sandbox(), {"urls": [PAGE, f"{PAGE}-missing"]})
     assert [row["url"] for row in result.artifact["results"]] == [PAGE]
+    assert result.artifact["failedResults"] == [{"url": f"{PAGE}-missing"}]
     assert result.content.endswith(f"could not be read: {PAGE}-missing")
     assert call("tavily_extract", Sandbox(), {"urls": f"{PAGE}-missing"}).is_error
     assert "needs query" in call("tavily_extract", Sandbox(), {"urls": PAGE, "chunks_per_source": 2}).content

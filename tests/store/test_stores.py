@@ -1,6 +1,7 @@
 import asyncio
 import json
 import math
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -201,3 +202,10 @@ async def test_killing_redis_loses_no_call(site, redis_server):
     batches = await asyncio.gather(*(client.asearch_many(QUERIES) for client in clients))
     assert [output.count for batch in batches for output in batch] == [1] * 100
     assert redis_server.poll() is not None
+
+
+def test_a_hung_redis_costs_a_warning_even_under_a_short_timeout(redis_server, caplog):
+    redis_server.send_signal(signal.SIGSTOP)
+    client = Vendor().client("tavily", cache=redis_server.url, rate_limit=50, timeout=1)
+    assert [client.search(query).count for query in "abc"] == [5, 5, 5]
+    assert caplog.text.count("cache failed") == 1

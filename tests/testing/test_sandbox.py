@@ -43,3 +43,12 @@ def test_a_folder_as_people_save_it(tmp_path):
         [hit] = client.search(query).results
         assert hit.title == f"{title} [sandbox]"
         assert query in client.fetch(hit.url).text.lower()
+
+
+def test_folders_share_no_cache_entry_and_japanese_is_ranked(tmp_path):
+    for name in ("a", "b"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "1.txt").write_text("フェリーは毎時出ます", "utf-8")
+        (tmp_path / name / "2.txt").write_text(f"{name}\n今日の満潮は六時です", "utf-8")
+        client = WebClient(transport=Sandbox(tmp_path / name), cache=tmp_path / "cache.db")
+        assert [hit.title for hit in client.search("満潮").results] == [f"{name} [sandbox]"]
