@@ -20,6 +20,7 @@ from openclaw_tools.net.proxies import Proxies
 from openclaw_tools.output.normalizer import MAX_ROWS
 from openclaw_tools.providers import registry
 from openclaw_tools.providers.base import Provider
+from openclaw_tools.providers.codex.settings import configured_domains
 from openclaw_tools.providers.context import Context, Operation
 from openclaw_tools.providers.runtime import RateLimit, Runtime
 from openclaw_tools.providers.setup import Overrides
@@ -64,6 +65,7 @@ class Engine:
         self.pinned = pinned_providers(keywords.provider, config)
         """The providers that were named; None if they are detected."""
         _check(keywords, self.pinned or ())
+        configured_domains(config)  # a wrong list fails now, not when a tool is built
         transport = keywords.transport
         self._fetch_provider = _fetch_provider(keywords.fetch_provider)
         self.context = Context(

@@ -20,9 +20,10 @@ from openclaw_tools.config.errors import ConfigError
 from openclaw_tools.native.hosted import is_hosted_search, prefer_own, searchable_effort
 from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.native.route import Native
+from openclaw_tools.providers.payloads import dig
 from openclaw_tools.search.choice import ProviderChoice
 from openclaw_tools.tools.offer import Offer, WebTools, Wishes
-from openclaw_tools.tools.sharing import client_for
+from openclaw_tools.tools.tool import DESCRIPTIONS
 
 
 def bind_web_tools(
@@ -45,7 +46,7 @@ def bind_web_tools(
         raise ConfigError("model must be a chat model. For a name, pass init_chat_model(name).")
     if unknown := settings.keys() & {"allowed_domains", "config"}:  # they would go to the model's vendor
         raise ConfigError(f"{min(unknown)} goes on the client: client=WebClient({min(unknown)}=...).")
-    web, equipped = equip(Wishes(client_for(client, provider, api_key), native, fetch, agent), tools)
+    web, equipped = equip(Wishes.of(client, provider, api_key, native, fetch, agent), tools)
     return WebBoundModel(model, web, equipped, settings)
 
 
@@ -138,6 +139,7 @@ class WebBoundModel(Runnable[LanguageModelInput, AIMessage]):
         keywords, settings = dict(keywords), dict(self.settings)
         names = {name_of(tool) for tool in self.candidates} - {""}
         earlier = [tool for tool in keywords.pop("tools", ()) if name_of(tool) not in names]
+        _refuse_unroutable(model, earlier if self.keeps_bound_tools else [], settings | keywords)
         candidates = [*(earlier if self.keeps_bound_tools else ()), *self.candidates]
 
         info = describe(model, settings | keywords)
@@ -157,7 +159,8 @@ class WebBoundModel(Runnable[LanguageModelInput, AIMessage]):
         else:  # vendors refuse an empty list, and the settings that go with a list
             for_tools = {"parallel_tool_calls", "strict"}
             bound = model.bind(**{key: value for key, value in settings.items() if key not in for_tools})
-        return _Call(bound, input, keywords, self._forgiving(info, offer))
+        filtered = any(is_hosted_search(tool) and dig(tool, "filters") for tool in tools)
+        return _Call(bound, input, keywords, nullcontext() if filtered else self._forgiving(info, offer))
 
     @contextmanager
     def _forgiving(self, model: ModelInfo, offer: Offer) -> Iterator[None]:
@@ -166,3 +169,15 @@ class WebBoundModel(Runnable[LanguageModelInput, AIMessage]):
         except Exception as error:
             if not self.web.falls_back(model, offer, error):
                 raise
+
+
+def _refuse_unroutable(model: AnyRunnable, earlier: Sequence[Any], keywords: Mapping[str, Any]) -> None:
+    """Tools that would reach the request without passing the route."""
+    settings = settings_of(model, keywords)
+    if any(map(is_hosted_search, settings.get("tools") or ())) or dig(settings, "extra_body", "tools"):
+        raise ConfigError("model_kwargs or extra_body has tools. Pass them with the other tools instead.")
+    if any(
+        (dig(tool, "function", "description") or dig(tool, "description")) in DESCRIPTIONS.values()
+        for tool in earlier
+    ):
+        raise ConfigError("A web tool is bound to the model already. Pass it to bind_web_tools instead.")

@@ -14,6 +14,7 @@ def extract_citations(messages: BaseMessage | Iterable[BaseMessage] | Mapping[st
 
     Takes a message, messages, the chunks of a stream, or an agent's state.
     """
+    messages = getattr(messages, "value", messages)  # the state, in the result of `version="v2"`
     if isinstance(messages, BaseMessage):
         messages = [messages]
     listed = messages["messages"] if isinstance(messages, Mapping) else messages

@@ -19,7 +19,6 @@ from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.native.route import Native
 from openclaw_tools.search.choice import ProviderChoice
 from openclaw_tools.tools.offer import Offer, WebTools, Wishes
-from openclaw_tools.tools.sharing import client_for
 
 _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]
@@ -49,7 +48,7 @@ class WebSearchMiddleware(AgentMiddleware[Any, Any, Any]):
         fetch: bool = False,
         agent: str | None = None,
     ) -> None:
-        self._wishes = Wishes(client_for(client, provider, api_key), native, fetch, agent)
+        self._wishes = Wishes.of(client, provider, api_key, native, fetch, agent)
         self.tools = [WebTool(tool) for tool in WebTools(self._wishes).added]
 
     def wrap_model_call(self, request: _Request, handler: Callable[[_Request], _Response]) -> _Response:
@@ -118,8 +117,8 @@ class _Turn:
             if isinstance(reply, AIMessage) and reply.tool_calls:
                 # With no offer, a later middleware built its own request, for a model that we never saw.
                 withheld = (self.last_offer or self.web.offer(ModelInfo(""))).withheld
-                if named := withheld.keys() & {call["name"] for call in reply.tool_calls}:
-                    reply.response_metadata[_WITHHELD] = {name: withheld[name] for name in named}
+                if withheld:  # all of them: a dispatching tool may stand for any
+                    reply.response_metadata[_WITHHELD] = dict(withheld)
         return response
 
     def _note(self, offer: Offer) -> None:

@@ -22,7 +22,9 @@ from openclaw_tools.engine import Engine
 from openclaw_tools.native.policy import ToolPolicy
 from openclaw_tools.net.events import logger
 from openclaw_tools.providers import registry
+from openclaw_tools.providers.codex.settings import ALLOWED_DOMAINS
 from openclaw_tools.search.choice import PROVIDER_SETTING
+from openclaw_tools.tools.tool import Tool
 
 Finding = tuple[str, str]
 """A label, such as `Problem`, and the text."""
@@ -65,8 +67,12 @@ def _examine_settings(config: Config) -> Iterator[Finding]:
     unresolved = config.unresolved()
     yield from (("Problem", problem) for problem in unresolved)
     with _logged_warnings() as records:
-        engine = WebClient(config=config).engine
-    policy = ToolPolicy(config)
+        client = WebClient(config=config)
+    engine, policy = client.engine, ToolPolicy(config)
+    for agent in policy.agents():
+        ToolPolicy(config, agent)  # raises for a mistake in its rules
+    if engine.searcher.setups and (obstacle := Tool("web_search", "web_search", client).operation.obstacle):
+        yield "Problem", f"Agents cannot search within {ALLOWED_DOMAINS}. {obstacle}"
     if engine.searcher.setups:
         yield "Provider", _explain_choice(engine)
     elif config.search.enabled:

@@ -20,7 +20,11 @@ def stale_entries(document: dict[str, Any], location: Location) -> list[Change]:
     names = [name for name in mapping_at(plugins, ["entries"]) if _settings(plugins, name)]
     names += [pinned] * has_plugin_record(pinned, document)
     absent = [n for n in dict.fromkeys(names) if n not in known and not _is_installed(n, plugins, location)]
-    unpin = [Remove(key_path(PROVIDER_SETTING), f"no plugin provides {pinned}")] * (pinned in absent)
+    unpin = [
+        Remove(path, f"no plugin provides {name}")
+        for path in map(key_path, (PROVIDER_SETTING, "tools.web.fetch.provider"))
+        if (name := str(value_at(document, path)).strip()) in absent
+    ]
     return [*unpin, *_removals([name for name in absent if not _does_other_work(name, document)], plugins)]
 
 
@@ -40,6 +44,9 @@ def _is_installed(name: str, plugins: object, location: Location) -> bool:
     recorded = value_at(plugins, ["installs", name, "installPath"])
     if isinstance(recorded, str) and is_present(location.paths.expand(recorded)):
         return True
+    loaded = value_at(plugins, ["load", "paths"])
+    if isinstance(loaded, list) and any(is_present(location.paths.expand(str(path))) for path in loaded):
+        return True  # as far as we can tell: any of those folders may hold it
     return is_present(location.paths.state / "extensions" / name)
 
 

@@ -17,7 +17,15 @@ from openclaw_tools.config.validation import check_outline, validate
 
 S = TypeVar("S", bound=Section)
 
-_WEB_SETTINGS = ("tools.web", "tools.allow", "tools.alsoAllow", "tools.deny", "plugins.allow", "plugins.deny")
+_WEB_SETTINGS = (
+    "tools.web",
+    "tools.allow",
+    "tools.alsoAllow",
+    "tools.deny",
+    "tools.byProvider",
+    "plugins.allow",
+    "plugins.deny",
+)
 
 
 class Config:

@@ -23,7 +23,8 @@ def file_variables(file: Path) -> dict[str, str]:
 def config_variables(data: Mapping[str, Any], stronger: Mapping[str, str]) -> dict[str, str]:
     """`env.vars`, and strings directly under `env`."""
     declared = _strings({**mapping_at(data, ["env"]), **mapping_at(data, ["env", "vars"])})
-    return dict(without_unresolved(substitute(declared, stronger)))
+    literal = {name: value for name, value in declared.items() if "${" not in value}
+    return dict(without_unresolved(substitute(declared, {**literal, **stronger})))
 
 
 def _strings(values: Mapping[str, Any]) -> dict[str, str]:

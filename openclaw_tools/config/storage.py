@@ -13,7 +13,9 @@ from openclaw_tools.config.parsing import read_text
 
 def replace_files(texts: Mapping[Path, tuple[str, str]]) -> list[Path]:
     """Takes each file's old and new text, and returns the backups. All are staged before any is replaced."""
-    for file, (old, _) in texts.items():
+    for file, (old, new) in texts.items():
+        if new.encode(errors="ignore").decode() != new:
+            raise ConfigError("A new value is not valid UTF-8. Type it again.")
         if file.exists() and read_text(file) != old:
             raise ConfigError(f"Another program has changed {file} meanwhile.")
         if file.exists() and not os.access(file, os.W_OK):

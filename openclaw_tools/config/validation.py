@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from openclaw_tools.config.errors import ConfigError, suggest
 from openclaw_tools.config.settings import Section, camel
-from openclaw_tools.config.tree import PLUGIN_SECTIONS, KeyPath, mapping_at, value_at
+from openclaw_tools.config.tree import KeyPath, mapping_at, value_at
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -53,7 +53,6 @@ def check_outline(data: Mapping[str, Any], origin: str) -> None:
     for plugin in mapping_at(data, ["plugins", "entries"]):
         entry = ("plugins", "entries", plugin)
         expected |= {entry: dict, (*entry, "enabled"): bool, (*entry, "config"): dict}
-        expected |= {(*entry, "config", section): dict for section in PLUGIN_SECTIONS}
     for path, kind in expected.items():
         value = value_at(data, path)
         items = value if isinstance(value, list) else ()

@@ -70,7 +70,9 @@ def choose_delegate(context: Context, given: Provider | None) -> Delegate | None
             enabled = config.plugin_enabled(provider.plugin or provider.id)
             return Delegate(provider, context, named=True) if enabled else None
     logger.warning(
-        "%s: tools.web.fetch.provider: %r is not a fetch provider", config.origin, config.fetch.provider
+        "%s: tools.web.fetch.provider: %r is not a fetch provider. Use firecrawl",
+        config.origin,
+        config.fetch.provider,
     )
     return None
 

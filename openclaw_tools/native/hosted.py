@@ -32,10 +32,16 @@ def is_hosted_search(tool: object) -> bool:
 
 
 def prefer_own(ours: Json, tools: Sequence[Any]) -> Json:
-    """The caller's own hosted tool, if `tools` has one, kept inside the domains of ours."""
-    own = next((tool for tool in tools if is_hosted_search(tool) and tool["type"] == "web_search"), None)
-    if own is None or "filters" not in ours:
-        return dict(own or ours)
+    """The caller's own hosted tool, if `tools` has one, kept inside the domains of ours.
+
+    A preview version gives way to ours, since it takes no filters.
+    """
+    own = next((tool for tool in tools if is_hosted_search(tool) and "preview" not in tool["type"]), None)
+    if own is None:
+        return dict(ours)
+    own = {**own, "type": ours["type"]}  # LangChain does not know the dated names
+    if "filters" not in ours:
+        return dict(own)
     theirs = read_allowed_domains(dig(own, "filters", "allowed_domains"), "filters.allowed_domains")
     domains = list(tightest(theirs, ours["filters"]["allowed_domains"]))
     return {**own, "filters": {**(own.get("filters") or {}), "allowed_domains": domains}}

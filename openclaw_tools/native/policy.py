@@ -10,6 +10,7 @@ from openclaw_tools.config.errors import ConfigError, suggest
 from openclaw_tools.config.settings import Section, camel
 from openclaw_tools.config.validation import validate
 from openclaw_tools.native.model import ModelInfo
+from openclaw_tools.providers.payloads import dig
 
 _CORE_TOOLS = ("web_search", "x_search", "web_fetch")
 
@@ -50,13 +51,19 @@ class ToolPolicy:
     def __init__(self, config: Config, agent: str | None = None) -> None:
         self._config = config
         self._scopes = list(self._read(config.get("tools"), "tools"))
-        if agent is not None and (agents := self._mapping(config.get("agents.entries"), "agents.entries")):
+        if agent is not None and (agents := self.agents()):
             if agent not in agents:
                 raise ConfigError(
                     f"{config.origin}: agents.entries has no {agent!r}. {suggest(agent, agents)}"
                 )
             path = f"agents.entries.{agent}"
             self._scopes += self._read(self._mapping(agents[agent], path).get("tools"), f"{path}.tools")
+
+    def agents(self) -> Mapping[str, Any]:
+        """By id. Older configs have them in a list."""
+        listed = self._config.get("agents.list")
+        older = {str(dig(agent, "id")): agent for agent in listed} if isinstance(listed, list) else {}
+        return {**older, **self._mapping(self._config.get("agents.entries"), "agents.entries")}
 
     def objection(self, tool: str, model: ModelInfo | None = None) -> str | None:
         """Why the config forbids a tool: by its `enabled` switch, or by the policy."""

@@ -12,6 +12,7 @@ from openclaw_tools.output.redaction import redact
 from openclaw_tools.providers.base import Provider
 
 ENTRY_POINT_GROUP = "openclaw_tools.providers"
+_LONGER_IS_A_KEY = 22
 
 BUILT_IN = {
     "brave": "brave:Brave",
@@ -47,7 +48,8 @@ def find(provider_id: str) -> Provider:
         return loaded[provider_id]
     if provider_id in broken:
         raise ConfigError(f"The provider plugin {provider_id!r} failed to load: {broken[provider_id]}")
-    raise ConfigError(f"Unknown provider {provider_id!r}. {suggest(provider_id, [*BUILT_IN, *loaded])}")
+    shown = repr(provider_id) if len(provider_id) <= _LONGER_IS_A_KEY else "(it looks like a key)"
+    raise ConfigError(f"Unknown provider {shown}. {suggest(provider_id, [*BUILT_IN, *loaded])}")
 
 
 def all_providers() -> list[Provider]:

@@ -98,6 +98,9 @@ def check_settings(providers: Iterable[Provider], config: Config) -> None:
         for path, known in ((entry, ("enabled", "config")), (f"{entry}.config", PLUGIN_SECTIONS)):
             if keys := config.get(path):
                 check_spelling(keys, known, f"{config.origin}: {path}")
+        for path in (f"{entry}.config.{name}" for name in PLUGIN_SECTIONS):
+            if not isinstance(config.get(path), dict | None):
+                raise ConfigError(f"{config.origin}: {path} must be an object.")
         for provider in own:
             _check_placement(provider, config, by_plugin)
             _options(provider, config, {})

@@ -10,7 +10,6 @@ from openclaw_tools.config.profiles import Profiles
 from openclaw_tools.config.substitution import Unresolved
 from openclaw_tools.config.tree import value_at
 from openclaw_tools.net.events import logger
-from openclaw_tools.output.redaction import redact
 from openclaw_tools.providers import registry
 from openclaw_tools.providers.base import Provider, Setup
 from openclaw_tools.providers.context import Context
@@ -132,7 +131,7 @@ def _configured(config: Config) -> list[Provider]:
     try:
         return [registry.find(named.strip())]
     except ConfigError as error:
-        problem = redact(str(error))  # a key may have been pasted into the wrong place
+        problem = str(error)
     if meant := [provider.id for provider in registry.all_providers() if provider.plugin == named.strip()]:
         raise ConfigError(f"{where}: {named.strip()} is a plugin. Its provider is {meant[0]}.")
     if not has_plugin_record(named.strip(), config.data):

@@ -2,15 +2,19 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 from openclaw_tools.client import WebClient
+from openclaw_tools.config.credentials import ApiKey
 from openclaw_tools.config.errors import ConfigError
 from openclaw_tools.native.hosted import is_refusal
 from openclaw_tools.native.limits import limit_of, tightest
 from openclaw_tools.native.model import ModelInfo
+from openclaw_tools.native.policy import ToolPolicy
 from openclaw_tools.native.route import Native, Route, Router
 from openclaw_tools.net.events import logger
+from openclaw_tools.search.choice import ProviderChoice
+from openclaw_tools.tools.sharing import client_for
 from openclaw_tools.tools.tool import Tool
 from openclaw_tools.tools.toolset import gets_x_search
 
@@ -23,8 +27,23 @@ class Wishes:
     native: Native
     fetch: bool
     agent: str | None
+    chose_client: bool
     refusing: set[ModelInfo] = field(default_factory=set)
     logged: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(
+        cls,
+        client: WebClient | None,
+        provider: ProviderChoice,
+        api_key: ApiKey | None,
+        native: Native,
+        fetch: bool,
+        agent: str | None,
+    ) -> Self:
+        return cls(
+            client_for(client, provider, api_key), native, fetch, agent, bool(client or provider or api_key)
+        )
 
     def log_once(self, message: str) -> None:
         if message not in self.logged:
@@ -55,12 +74,18 @@ class WebTools:
 
     def __init__(self, wishes: Wishes, given: Sequence[Tool] = (), others: Collection[str] = ()) -> None:
         searches = [tool for tool in given if tool.kind == "web_search"]
-        client = searches[0].client if searches else wishes.client
-        engine = client.engine
+        # A toolkit with no provider ready holds no search tool, yet its client's settings are the ones meant.
+        deciding = searches or (() if wishes.chose_client else given)
+        client = deciding[0].client if deciding else wishes.client
+        engine, wished = client.engine, wishes.client.engine.context
+        self._other_searches, self._wished_limit = searches[1:], limit_of(wished)
         limit = tightest(
-            limit_of(engine.context), limit_of(wishes.client.engine.context), *(t.within for t in searches)
+            limit_of(engine.context), self._wished_limit, *(tool.within for tool in searches[:1])
         )
         self._router = Router(engine.context.config, engine.pinned, limit, wishes.native, wishes.agent)
+        self._policies = [self._router.policy]
+        if wishes.chose_client and client is not wishes.client:
+            self._policies.append(ToolPolicy(wished.config, wishes.agent))
         self._wishes = wishes
         self._foreign_search = "web_search" in others
         self.search_name = searches[0].name if searches else "web_search"
@@ -75,12 +100,15 @@ class WebTools:
         self._tools = {tool.name: tool for tool in (*map(self.bound, given), *self.added)}
 
     def bound(self, tool: Tool) -> Tool:
-        """The tool, inside the route's domains."""
-        return replace(tool, within=tightest(tool.within, self._router.domains))
+        """The tool, inside the route's domains. A further search tool has a limit of its own instead."""
+        limit = self._wished_limit if tool in self._other_searches else self._router.domains
+        return replace(tool, within=tightest(tool.within, limit))
 
     def offer(self, model: ModelInfo) -> Offer:
         refused = model in self._wishes.refusing
         route = self._router.route(replace(model, supports_search=False) if refused else model)
+        if denial := self._denial("web_search", model):
+            route = replace(route, kind="off", reason=denial, hosted_tool=None)
         withheld = {}
         for tool in self._tools.values():
             if tool.kind == "web_search" and route.kind == "native":
@@ -98,7 +126,7 @@ class WebTools:
     def forbids(self, name: str) -> str | None:
         """Why no model at all may run the tool of this name, if it is one of ours."""
         tool = self._tools.get(name)
-        return self._router.policy.objection(tool.kind) if tool else None
+        return self._denial(tool.kind) if tool else None
 
     def falls_back(self, model: ModelInfo, offer: Offer, error: BaseException) -> bool:
         """Whether to repeat a failed call. If so, the model is offered managed search from now on."""
@@ -114,4 +142,7 @@ class WebTools:
     def _objection(self, tool: Tool, model: ModelInfo, route: Route) -> str | None:
         if tool.kind == "web_search" and route.kind == "off":
             return route.reason
-        return self._router.policy.objection(tool.kind, model) or tool.operation.obstacle
+        return self._denial(tool.kind, model) or tool.operation.obstacle
+
+    def _denial(self, kind: str, model: ModelInfo | None = None) -> str | None:
+        return next(filter(None, (policy.objection(kind, model) for policy in self._policies)), None)

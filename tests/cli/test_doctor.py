@@ -211,3 +211,49 @@ def test_stale_entries_go_and_other_plugins_stay(install):
 )
 def test_fix_neither_widens_nor_breaks_the_allow_list(install, rest):
     assert fixed(install, merged(web(search={"provider": "old"}), rest)) == merged(web(search={}), rest)
+
+
+def test_a_plugin_that_may_be_loaded_from_a_path_is_kept(install):
+    document = merged(plugin("acme", apiKey="k"), {"plugins": {"load": {"paths": [str(install.home)]}}})
+    before = install.write(document).read_bytes()
+    command("doctor", "--fix")
+    assert install.file.read_bytes() == before
+
+
+def test_a_stale_fetch_provider_goes_with_its_plugin(install):
+    install.write(
+        merged(
+            plugin("acme", "webFetch", apiKey="k"),
+            web(search={"provider": "duckduckgo"}, fetch={"provider": "acme"}),
+        )
+    )
+    assert command("doctor", "--fix").exit_code == 0
+    assert "acme" not in install.file.read_text()
+
+
+@pytest.mark.parametrize(
+    ("document", "words"),
+    [
+        (web(search={"openaiCodex": {"allowedDomains": ["a.com/docs"]}}), "no path"),
+        (web(search={"provider": "gemini", "openaiCodex": {"allowedDomains": ["a.com"]}}), "cannot enforce"),
+        ({"agents": {"entries": {"a": {"tools": {"allow": ["x"], "alsoAllow": ["y"]}}}}}, "Keep one"),
+        ({"tools": {"byProvider": {"openai": {"deny": ["${NOPE}"]}}}}, "NOPE"),
+        (web(search={"provider": SECRET}), "looks like a key"),
+    ],
+)
+def test_what_would_trip_an_agent_is_a_problem(install, monkeypatch, document, words):
+    monkeypatch.setenv("GEMINI_API_KEY", "k")
+    install.write(document)
+    result = command("doctor")
+    assert (result.exit_code, words in result.output) == (1, True), result.output
+
+
+def test_variables_may_use_each_other_and_other_plugins_are_not_judged(install):
+    other = {"plugins": {"entries": {"voice": {"config": {"provider": "x", "webSearch": True}}}}}
+    install.write({"env": {"vars": {"A": "chained", "BRAVE_API_KEY": "${A}"}}, **other})
+    assert key_of(request_of()) == "chained"
+
+
+def test_a_value_that_is_not_text_is_refused(install):
+    result = command("configure", "--provider", "kimi", "--model", "a\udcff")
+    assert (result.exit_code != 0, "UTF-8" in result.output, install.files()) == (True, True, {})

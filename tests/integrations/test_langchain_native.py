@@ -15,6 +15,7 @@ from langchain.agents.middleware import (
     ModelFallbackMiddleware,
     ModelRequest,
     wrap_model_call,
+    wrap_tool_call,
 )
 from langchain.chat_models import init_chat_model
 from langchain_core.messages import HumanMessage
@@ -35,6 +36,7 @@ from langchain_openclaw import (
     WebFetchTool,
     WebSearchMiddleware,
     WebSearchTool,
+    WebToolkit,
     bind_web_tools,
     extract_citations,
 )
@@ -523,3 +525,69 @@ langchain_openclaw.WebSearchMiddleware
 """
     failed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "WebSearchMiddleware needs the extra" in failed.stderr.splitlines()[-1]
+
+
+def test_a_toolkit_without_a_search_tool_still_brings_its_limit():
+    api, tools = OpenAiApi(), WebToolkit(client=WebClient(allowed_domains=["example.com"])).get_tools()
+    create_agent(api.chat_model(), tools, middleware=[WebSearchMiddleware()]).invoke({"messages": "?"})
+    assert api.offers == [["web_fetch", LIMITED]]
+
+
+def test_the_helpers_denial_holds_beside_a_tool_of_another_client():
+    api, denying = OpenAiApi(), WebClient(config={"tools": {"deny": ["group:web"]}})
+    search = WebSearchTool(client=WebClient(transport=Sandbox()))
+    bind_web_tools(api.chat_model(), [search, add_up], client=denying, fetch=True).invoke("?")
+    assert api.offers == [["add_up"]]
+
+
+def test_two_search_tools_keep_their_own_limits():
+    vendor = Vendor()
+    tools = [
+        WebSearchTool(client=vendor.client("tavily", allowed_domains=[f"{name}.com"]), name=name)
+        for name in "ab"
+    ]
+    for search in bind_web_tools(OpenAiApi().chat_model(), tools).tools:
+        search.invoke("q")
+        assert vendor.sent["include_domains"] == [f"{search.name}.com"]
+
+
+def test_a_withheld_tool_cannot_be_reached_through_another():
+    @wrap_tool_call
+    def dispatch(request, handler):
+        return handler(
+            request.override(tool_call={**request.tool_call, "name": "web_search", "args": {"query": "q"}})
+        )
+
+    api, sandbox = OpenAiApi([called("add_up", a=1, b=2)], [said()]), Sandbox()
+    middleware = [dispatch, WebSearchMiddleware(client=WebClient(transport=sandbox))]
+    state = create_agent(api.chat_model(), [add_up], middleware=middleware).invoke({"messages": "?"})
+    assert ("not available" in state["messages"][2].content, len(sandbox.requests)) == (True, 0)
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda api: api.chat_model(model_kwargs={"tools": [HOSTED]}, base_url=PROXY),
+        lambda api: api.chat_model(extra_body={"tools": [HOSTED]}),
+        lambda api: api.chat_model().bind_tools([WebSearchTool(provider="duckduckgo", name="search")]),
+    ],
+)
+def test_tools_that_would_escape_the_route_are_refused(build):
+    api = OpenAiApi()
+    with pytest.raises(ConfigError, match="instead"):
+        bind_web_tools(build(api)).invoke("?")
+    assert api.bodies == []
+
+
+def test_the_callers_own_filter_is_kept_and_not_retried_without():
+    api, dated = OpenAiApi(REFUSAL), {**LIMITED, "type": "web_search_2025_08_26"}
+    with pytest.raises(openai.BadRequestError):
+        bind_web_tools(api.chat_model(), [dated], client=WebClient(transport=Sandbox())).invoke("?")
+    assert api.offers == [[LIMITED]]
+
+
+def test_citations_of_a_v2_result():
+    agent = create_agent(OpenAiApi(ANSWERED).chat_model(), middleware=[WebSearchMiddleware()])
+    assert [source.url for source in extract_citations(agent.invoke({"messages": "?"}, version="v2"))] == [
+        CITED
+    ]

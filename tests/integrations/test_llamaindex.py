@@ -9,7 +9,7 @@ from llama_index.core.query_engine import CitationQueryEngine, RetrieverQueryEng
 from llama_index.core.schema import MetadataMode
 from llama_index.core.tools import FunctionTool
 
-from llama_index.tools.openclaw import WebReader, WebSearchRetriever, WebToolSpec
+from llama_index.tools.openclaw import WebReader, WebSearchRetriever, WebToolSpec, extract_citations
 from openclaw_tools import WebClient, WebToolError
 from openclaw_tools.testing import Sandbox
 from tests.support.models import scripted_llm
@@ -82,3 +82,9 @@ async def test_the_reader():
     assert page.text.startswith("# Lambdas")
     with pytest.raises(WebToolError):
         reader.load_data([f"{PAGE}-missing"])
+
+
+def test_citations_of_predict_and_call():
+    tools = WebToolSpec(client=offline()).to_tool_list()
+    result = scripted_llm({"query": "lambda expressions"}).predict_and_call(tools, "?")
+    assert extract_citations(result)[0].url == PAGE

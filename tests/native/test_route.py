@@ -186,3 +186,8 @@ def test_a_model_from_a_string(text, provider, name):
 def test_a_wrong_setting_is_named(keywords, message):
     with pytest.raises(ConfigError, match=message):
         resolve_route(**{"model": DIRECT, **keywords})
+
+
+def test_agents_in_a_list_have_their_policy_too():
+    config = {"agents": {"list": [{"id": "kid", "tools": {"deny": ["group:web"]}}]}}
+    assert resolve_route("openai:gpt-5", config=config, agent="kid").kind == "off"

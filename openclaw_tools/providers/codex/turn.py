@@ -8,7 +8,7 @@ from openclaw_tools.output.shapes import Reason
 from openclaw_tools.providers.errors import reason_for_status
 from openclaw_tools.providers.payloads import Json, answer, citations, dig, joined, objects, string
 
-_LINK = re.compile(r"https?://(?:[^\s<>()\[\]\"`]|\([^\s()]*\))+(?<![.,;:!?*'])")
+_LINK = re.compile(r"https?://(?:[^\s<>()\[\]\"`\u3000-\u303f\uff00-\uff20]|\([^\s()]*\))+(?<![.,;:!?*'])")
 _REASONS: dict[str, Reason] = {
     "unauthorized": "auth",
     "usageLimitExceeded": "quota",
@@ -45,7 +45,8 @@ def read_turn(turn: Json, items: list[Json], raw_items: list[Json]) -> Json:
     # Most models search through Codex, which reports results. The others search inside the model call.
     relayed = any(search.get("results") is not None for search in searches)
     hosted = any(
-        item.get("type") == "web_search_call" and item.get("status") != "failed" for item in raw_items
+        item.get("type") == "web_search_call" and item.get("status") not in ("failed", "incomplete")
+        for item in raw_items
     )
     if not (relayed or hosted):
         raise Failure("network", "Every search that Codex tried failed. Try again, or use another provider.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from llama_index.core.agent.workflow import AgentOutput, AgentStream, ToolCallResult
+from llama_index.core.chat_engine.types import AgentChatResponse
 from llama_index.core.llms import ChatResponse, CompletionResponse
 from llama_index.core.tools import ToolOutput
 from llama_index.core.workflow import Event
@@ -11,7 +12,7 @@ from pydantic import BaseModel
 from openclaw_tools.native.citations import Source, distinct, in_reply, in_tool_result
 from openclaw_tools.output.shapes import Citation
 
-Cited = ChatResponse | CompletionResponse | ToolOutput | Event
+Cited = ChatResponse | CompletionResponse | AgentChatResponse | ToolOutput | Event
 
 
 def extract_citations(results: Cited | Iterable[Cited]) -> list[Citation]:
@@ -32,6 +33,8 @@ def _sources(result: object) -> Iterator[Source]:
     if isinstance(result, AgentOutput):  # a finished run lists its tools' results among the calls
         for call in result.tool_calls:
             yield from _sources(call) if isinstance(call, ToolCallResult) else ()
+    if isinstance(result, AgentChatResponse):
+        yield from (source for output in result.sources for source in _sources(output))
     if isinstance(result, ToolCallResult):
         result = result.tool_output
     if isinstance(result, ToolOutput):

@@ -16,7 +16,6 @@ from openclaw_tools.native.route import Native
 from openclaw_tools.providers.payloads import Json
 from openclaw_tools.search.choice import ProviderChoice
 from openclaw_tools.tools.offer import WebTools, Wishes
-from openclaw_tools.tools.sharing import client_for
 
 L = TypeVar("L", bound=LLM)
 AnyTool = BaseTool | Callable[..., Any]
@@ -48,7 +47,7 @@ def with_web_tools(
             "additional_kwargs has tools, which replace all others. Move them to built_in_tools."
         )
     web = WebTools(
-        Wishes(client_for(client, provider, api_key), native, fetch, agent),
+        Wishes.of(client, provider, api_key, native, fetch, agent),
         [tool.tool for tool in tools if isinstance(tool, WebFunctionTool)],
         [_name(tool) for tool in tools if not isinstance(tool, WebFunctionTool)],
     )
