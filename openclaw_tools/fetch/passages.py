@@ -42,10 +42,12 @@ _CUTS = tuple(
 _LINE_CUTS = _CUTS[1:]
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u200c\u200d]")  # and joiners
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: no space marks where a word or its stem ends.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(f"([{_UNSPACED}]+)|([^ {_UNSPACED}]+)")
+# One Han character can be a whole word. These are words of grammar, which say nothing of the subject.
+_HAN_WORD = re.compile("(?![的了是在有和与吗呢吧这那哪里什么怎为多少个我你他她它们何])[\u3400-\u9fff]")
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _ENDING = re.compile(r"(?:ations?|ings?|ie[sd]|e[sdn]|(?<!s)s|[aeioy]|[аяыиеоуюь]|[ао][мв]|ами|ах)$")
 _STOP_WORDS = re.compile(
@@ -142,7 +144,7 @@ def _fold(text: str) -> str:
 
 
 def _terms(query: str) -> list[re.Pattern[str]]:
-    """Return a pattern for each word of the query, or each pair of characters in unspaced scripts."""
+    """Return a pattern for each word of the query; in unspaced scripts, for what may be a word."""
     spaced = "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in _fold(query))
     patterns: list[str] = []
     stop_words: list[str] = []
@@ -151,6 +153,7 @@ def _terms(query: str) -> list[re.Pattern[str]]:
             patterns += (run[index : index + 2] for index in range(max(len(run) - 1, 1)))
         else:
             (stop_words if _STOP_WORDS.fullmatch(word) else patterns).append(_word_pattern(word))
+    patterns += _HAN_WORD.findall(spaced)
     distinct = list(dict.fromkeys(patterns or stop_words))
     return [re.compile(pattern) for pattern in distinct[:_MAX_TERMS]]
 
