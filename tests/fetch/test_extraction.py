@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from openclaw_tools.fetch.extraction import Extracted, extract, html, markdown_to_text
+from openclaw_tools.fetch.extraction import Extracted, extract, html, markdown_to_text, source
+from openclaw_tools.fetch.extraction.parsing import parse
 
 URL = "https://example.com/docs/page"
 
@@ -67,7 +68,6 @@ def test_unknown_charset_is_ignored(label):
         ("<h2>Use<a href='#use'>¶</a></h2><p>max_tokens * 2", "## Use\n\nmax_tokens * 2"),
         ("<ol start=3><li>a<ul><li>b</ul><li>c</ol>", "3. a\n   - b\n4. c"),
         ("<p>a*b <b>Note: </b>it<i>s</i>&nbsp;", "a*b **Note:** it*s*"),
-        ("<p>10<sup>2</sup>", "10^2"),
         ("a<br>b<br><br>c", "a  \nb\n\nc"),
         ("<a href=../x title=t>x</a>", "[x](https://example.com/x)"),
         ("<base href=//cdn.example/v1/><a href=x>x</a>", "[x](https://cdn.example/v1/x)"),
@@ -164,8 +164,8 @@ def test_a_cut_is_reported(monkeypatch):
 
 
 def test_markdown_to_text():
-    source = "# T\n\n**a** [b](/x) ![i](y)<!-- c -->\n\n```py\n  *d*\n```\n\n| 1 | 2 |\n|-|-|\n| 3 | 4 |\n"
-    assert markdown_to_text(source) == "T\n\na b\n\n  *d*\n\n1 | 2\n3 | 4"
+    written = "# T\n\n**a** [b](/x) ![i](y)<!-- c -->\n\n```py\n  *d*\n```\n\n| 1 | 2 |\n|-|-|\n| 3 | 4 |\n"
+    assert markdown_to_text(written) == "T\n\na b\n\n  *d*\n\n1 | 2\n3 | 4"
 
 
 def test_import_leaves_out_the_slow_libraries():
@@ -173,3 +173,91 @@ def test_import_leaves_out_the_slow_libraries():
         "import sys, openclaw_tools.fetch.extraction; print({'pypdfium2', 'markdown_it'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [("café ".encode() + b"\xff", "café \ufffd"), ("中文网页".encode()[:-1], "中文网\ufffd")],
+    ids=["bad byte", "cut"],
+)
+def test_the_default_charset_is_utf_8(page, expected):
+    assert markdown(page) == expected
+
+
+@pytest.mark.parametrize("label", ["utf-16", "utf-16be", "x-user-defined", "iso-2022-kr", "latin1"])
+def test_a_bom_outranks_any_label_and_any_label_can_be_decoded(label):
+    assert extract("é".encode("utf-16"), url=URL, encoding=label).text == "é"
+    assert extract(b"ab", url=URL, encoding=label).text
+
+
+XHTML = '<html xmlns="http://www.w3.org/1999/xhtml"><head>{}</head><body><p>Hi</p><script>a</script></body>'
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        '<script src="a.js"/>',
+        '<title/><style /><script src="a.js"/><script src="b.js" />',
+        '<script src="a.js"/>hidden()</script>',
+        "<script>write('<script/>', '<script/>', hidden)</script>",
+    ],
+)
+def test_self_closed_tags_in_xhtml(head):
+    assert markdown(XHTML.format(head)) == "Hi"
+
+
+@pytest.mark.parametrize("mode", ["markdown", "text"])
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("10<sup>2</sup> 10<sup>3.5</sup> 2<sup><i></i>n</sup>", "10^2 10^3.5 2^n"),
+        ("2<sup>n+1</sup> e<sup>x</sup>y 2<sup>2<sup>n</sup></sup>", "2^(n+1) e^(x)y 2^(2^n)"),
+        ("log<sub>2</sub>8 H<sub>2</sub>O x<sub>i</sub>", "log₂8 H₂O x_i"),
+        ("1<sup>st</sup> Acme<sup>®</sup>", "1st Acme®"),
+        ("<s>$20</s> <span style='text-decoration:line-through'>$15</span> $10", "~~$20~~ ~~$15~~ $10"),
+        (
+            "<math><mi>E</mi><mo>=</mo><mi>m</mi><msup><mi>c</mi><mn>2</mn></msup><mo>+</mo>"
+            "<mfrac><mn>1</mn><mn>2</mn></mfrac></math>",
+            "E=mc^2+1/2",
+        ),
+        ("<math><mfrac><mn>1</mn><mn>2</mn></mfrac><msqrt><mi>x</mi></msqrt></math>", "(1/2)√(x)"),
+        ("<math><mfrac><mrow><mi>a</mi><mo>+</mo><mi>b</mi></mrow><mn>2</mn></mfrac></math>", "(a+b)/2"),
+    ],
+)
+def test_notation_keeps_its_meaning(page, expected, mode):
+    assert extract(page, url=URL, mode=mode).text == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("<code class='language-js mjs'>a;</code><code class='language-js cjs'>b;</code>", "a;\nb;\n"),
+        ("<code>a</code><code>b</code>\n<code>c</code>", "a\nb\nc\n"),
+        ("<code class=n>f</code><code class=p>()</code>", "f()\n"),
+        ("<code>a</code> = <code>b</code>", "a = b\n"),
+    ],
+)
+def test_sibling_code_elements(code, expected):
+    assert code_blocks(f"<pre>{code}</pre>") == [expected]
+
+
+def test_an_image_speaks_only_for_an_otherwise_empty_cell():
+    page = "<img alt=Logo><table><tr><td>Free <img alt=icon><td><img alt='Y\u200bes'></table>"
+    assert extract(page, url=URL, mode="text").text == "Free | Yes"
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ["".join(f"<b id={number}>" for number in range(200)), f"<a href={'x' * 100_000}>"],
+    ids=["many elements", "a long attribute"],
+)
+def test_formatting_is_not_copied_without_end(opening):
+    document = parse(f"<p>{opening}{'<p>x' * 10_000}")
+    assert document.text == "x" * 10_000
+    assert len(document.html) < 500_000
+
+
+def test_a_page_of_too_many_tags_is_cut(monkeypatch):
+    monkeypatch.setattr(source, "MAX_TAGS", 2)
+    assert extract("<p>a<p>b", url=URL) == Extracted("", "a\n\nb")
+    assert extract("<p>a<p>b<p hidden>c", url=URL) == Extracted("", "a\n\nb", truncated=True)

@@ -59,7 +59,24 @@ HIDDEN = [
     "<svg><title>SECRET</title><text>SECRET</text></svg>",
     "<div><template shadowrootmode=open><p hidden>SECRET</p></template></div>",
     "<embed title=SECRET><meta name=description content=SECRET><input type=HIDDEN value=SECRET>",
-    "<img alt=SECRET src=x><a href=/x title=SECRET></a>",
+    "<img alt='SECRET, in more words than a cell needs' src=x><a href=/x title=SECRET></a>",
+    *(f"<img alt=SECRET {attribute}>" for attribute in ["hidden", "width=1", "style=opacity:0"]),
+    "<math alttext=SECRET><semantics><mi>x</mi><annotation>SECRET</annotation></semantics></math>",
+    "<math><mi hidden>SECRET</mi><mphantom><mi>SECRET</mi></mphantom></math>",
+    *(
+        f"<span class='{names}'>SECRET</span>"
+        for names in [
+            "hidden md:hidden",
+            "hidden print:block",
+            "d-none d-md-block d-lg-none",
+            "sr-only md:flex",
+        ]
+    ),
+    *(
+        f"<div style=font-size:0>SECRET<p style='{style}'>SECRET</p></div>"
+        for style in ["font-size:2em", "font-size:16", "font-size:2px", "font-size:16px;font:inherit"]
+    ),
+    "<div style=font-size:0><p style=font-size:16px><b style=font-size:0>SECRET</b></p></div>",
     *(f"<div {attribute}><p>SECRET</p></div>" for attribute in ["hidden", "HIDDEN=no", "aria-hidden=TRUE"]),
     *(f"<span class='a\t{name}'>SECRET</span>" for name in [*HIDING_CLASSES, "SR-Only"]),
     *(f'<div style="{style}"><b>SECRET</b></div>' for style in HIDING_STYLES),
@@ -104,13 +121,42 @@ def test_a_wholly_hidden_page_is_empty(page):
         *["style='color:#ff0000'", "style='left:-10px;margin:0'", "style='transform:scale(0.9)'"],
         *["style='min-width:0;overflow:hidden'", "style='font:12px/0 serif'", "style='clip-path:inset(0%)'"],
         *["style='height:0;overflow:hidden;transition:height 1s'", "style=';;:'", "style"],
+        *["class='hidden md:block'", "class='d-none d-md-block'", "class='lg:flex md:hidden hidden'"],
     ],
 )
 def test_lookalikes_stay(attribute):
     assert extract(f"<p {attribute}>Shown</p>", url=URL).text == "Shown"
 
 
-@pytest.mark.parametrize("character", ["\u200b", "&#x200D;", "\u202e", "\u2066", "\ufeff", "\U000e0041"])
+@pytest.mark.parametrize(
+    "character", ["\u200b", "&#x200D;\u200b\u200c", "\u202e", "\u2066", "\ufeff", "\U000e0041"]
+)
 def test_invisible_characters_are_stripped(character):
     result = extract(f"<title>a{character}b</title><p>c{character}d</p><pre>e{character}f</pre>", url=URL)
     assert (result.title, result.text) == ("ab", "cd\n\n```\nef\n```")
+
+
+def test_a_font_size_of_zero_can_be_undone():
+    page = "<div style=font-size:0>SECRET<div><p style=font-size:16px>Shown</p>SECRET</div></div>"
+    assert extract(page, url=URL).text == "Shown"
+
+
+@pytest.mark.parametrize("text", ["می\u200cخواهم", "क्\u200dष", "👩\u200d💻", "❤\ufe0f\u200d🔥"], ids=ascii)
+def test_joiners_stay_where_they_spell(text):
+    result = extract(f"<title>{text}</title><p>{text}", url=URL)
+    assert (result.title, result.text) == (text, text)
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<pre>a\u200cb</pre>", "a\u200cb"),
+        ("<code>a\u200db</code>", "a\u200db"),
+        ("<code>a<i>\u200d</i><i>\u200c</i>b</code>", "ab"),
+        ("a\u200cb\u200dé\u200dc", "abéc"),
+        ("می\u200c\u200d\u200cخواهم", "میخواهم"),
+    ],
+    ids=ascii,
+)
+def test_only_code_keeps_a_joiner_anywhere_and_nothing_keeps_a_run(page, expected):
+    assert extract(page, url=URL, mode="text").text == expected

@@ -25,6 +25,9 @@ def text_of(page, url="https://example.com/a"):
         "<div role=dialog>NOISE</div>",
         "<div class=shareButtons>NOISE</div>",
         "<div id=related_posts>NOISE</div>",
+        "<div id=related><h2>Related</h2><a href=/x>NOISE, the headline of another story</a></div>",
+        "<div id=cookie-consent><h2>Cookie consent</h2>NOISE<button>Accept</button></div>",
+        "<p id=copyright>Copyright NOISE</p>",
         "<form><label>NOISE</label><select><option>NOISE</select><button>NOISE</button></form>",
         "<noscript>NOISE</noscript>",
         f"<div><ul>{MENU}</ul></div>",
@@ -106,3 +109,33 @@ def test_score_on_real_pages():
     scores = runpy.run_path(str(folder / "score.py"))["score"](texts, truth)
     assert scores["overall"].f1 >= 0.84
     assert scores["article"].f1 >= 0.96
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<div class=code-toolbar><pre>KEPT</pre><div class=toolbar>NOISE</div></div>",
+        "<div class=signature>KEPT(x, y)</div>",
+        "<section id=search-api><h2>Searching</h2><p>KEPT</p></section>",
+        "<section id=filters><h2>Narrowing down</h2><p>KEPT</p></section>",
+        "<div id=informed-consent><h2>Informed consent</h2><p>KEPT</p></div>",
+        "<h2><span id=Advertisement>KEPT</span></h2>",
+        "<p id=filter>KEPT</p>",
+    ],
+)
+def test_a_name_does_not_cost_a_document_its_parts(part):
+    text = text_of(f"<main>{PROSE}{part}</main>")
+    assert "KEPT" in text
+    assert "NOISE" not in text
+
+
+def test_an_entry_named_by_its_id_needs_no_main():
+    assert "KEPT" in text_of(f"{PROSE}<p id=filter><b>filter</b> KEPT</p>")
+
+
+def test_code_beside_the_prose_is_kept():
+    assert "KEPT" in text_of(f"<main><div class=text>{PROSE}</div><div><pre>KEPT</pre></div></main>")
+
+
+def test_a_thread_loses_its_signatures():
+    assert "NOISE" not in text_of(f"{PROSE}<div class=signature>NOISE</div>", "https://example.com/forum/1")

@@ -46,6 +46,15 @@ def _is_only_numbers(element: Element) -> bool:
     return not element.text.strip("0123456789 \n")
 
 
+def _listings(block: Element) -> list[Element]:
+    """Return the `<code>` children if they are listings or lines. Some highlighters make one per token."""
+    parts = [child for child in block if isinstance(child, Element) and child.tag == "code"]
+    if len(parts) < 2 or any(type(child) is Text and child.data.strip("\n") for child in block):
+        return []
+    classes = {part.attr("class") or "" for part in parts}
+    return parts if len(classes) == 1 or all(map(_LANGUAGE.search, classes)) else []
+
+
 def _source(block: Element) -> str:
     for decoration in block.select(_LINE_NUMBERS):
         if _is_only_numbers(decoration):
@@ -53,7 +62,7 @@ def _source(block: Element) -> str:
     block.remove("button")
     for line_break in block.select("br"):
         line_break.replace_with(Text("\n"))
-    for line in reversed(block.select(_LINES)):
+    for line in reversed(block.select(_LINES) or _listings(block)[:-1]):
         preceding, following = line.previous_sibling, line.next_sibling
         if isinstance(preceding, Text) and not preceding.data.endswith("\n") and preceding.data.strip():
             preceding.data += "\n"

@@ -1,71 +1,59 @@
 """Removal of what a reader cannot see, which is where a page would hide instructions for a model."""
 
-import re
 from functools import cache
 
 from turbohtml import Document, Element
 
-from openclaw_tools.fetch.extraction.styles import hides_content
+from openclaw_tools.fetch.extraction.classes import MAY_HIDE, hidden_by_class
+from openclaw_tools.fetch.extraction.styles import hides_content, resets_font_size, shrinks_text
 
 _UNRENDERED = frozenset(
     {"script", "style", "template", "svg", "canvas", "iframe", "object", "embed", "meta", "link", "input"}
-    | {
-        "noembed",
-        "noframes",
-        "datalist",
-        "img",
-        "source",
-        "audio",
-        "video",
-        "rp",
-        "annotation",
-        "annotation-xml",
-    }
+    | {"noembed", "noframes", "datalist", "source", "audio", "video", "rp"}
+    | {"annotation", "annotation-xml", "mphantom"}
 )
-_HIDING_ATTRIBUTES = ("hidden", "aria-hidden", "class")
-_HIDING_CLASSES = (
-    "sr-only",
-    "visually-hidden",
-    "visuallyhidden",
-    "d-none",
-    "hidden",
-    "invisible",
-    "screen-reader-only",
-    "screen-reader-text",
-    "offscreen",
-)
-_HIDDEN = ", ".join(
-    [
-        "[hidden]",
-        "[aria-hidden*=true i]",
-        "dialog:not([open])",
-        *(f"[class~={name} i]" for name in _HIDING_CLASSES),
-    ]
-)
-_INVISIBLE_CHARACTERS = re.compile(
-    "[\u00ad\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff\U000e0000-\U000e007f]"
-)
+_HIDING_ATTRIBUTES = ("hidden", "aria-hidden")
+_HIDDEN = "[hidden], [aria-hidden*=true i], dialog:not([open])"
+# The alt of an image is not on show, but in a table it may be all that a cell says.
+_IDLE_IMAGES = "img:is(:not(td *, th *), [width='0'], [width='1'], [height='0'], [height='1'])"
 
 
 def remove_hidden(document: Document) -> None:
-    """Drop every element hidden by its tag, attributes, class or inline style."""
-    document.remove(", ".join(_UNRENDERED)).remove(_HIDDEN)
-    hides = cache(hides_content)  # a page repeats a few styles many times
-    for element in document.select("[style]"):
-        if hides(element.attr("style") or ""):
+    """Drop everything hidden by its tag, attributes, class or inline style."""
+    document.remove(", ".join(_UNRENDERED)).remove(_HIDDEN).remove(_IDLE_IMAGES)
+    for element in document.select(MAY_HIDE):
+        if hidden_by_class(element.attr("class") or ""):
             element.decompose()
+    hides, shrinks = cache(hides_content), cache(shrinks_text)  # a page repeats a few styles many times
+    for element in document.select("[style]"):
+        style = element.attr("style") or ""
+        if hides(style):
+            element.decompose()
+        elif shrinks(style):
+            _remove_shrunken(element)
 
 
 def is_hidden(tag: str, attributes: dict[str, str]) -> bool:
-    """Tell whether `remove_hidden` would drop an element with this start tag."""
+    """Tell whether `remove_hidden` would drop the text of an element with this start tag."""
     if tag in _UNRENDERED or (tag == "dialog" and "open" not in attributes):
         return True
+    if not attributes:
+        return False
     telling = {name: attributes[name] for name in _HIDING_ATTRIBUTES if name in attributes}
     if telling and Element("div", telling).matches(_HIDDEN):
         return True
-    return "style" in attributes and hides_content(attributes["style"])
+    style = attributes.get("style", "")
+    return hidden_by_class(attributes.get("class", "")) or hides_content(style) or shrinks_text(style)
 
 
-def strip_invisible(text: str) -> str:
-    """Drop zero-width, bidirectional-control and tag characters."""
-    return _INVISIBLE_CHARACTERS.sub("", text)
+def _remove_shrunken(element: Element) -> None:
+    """Keep only what sets a size of its own: layouts use size zero to close the gaps between columns."""
+    for child in list(element):
+        if not isinstance(child, Element):
+            child.decompose()
+            continue
+        style = child.attr("style")
+        if not (style and (resets_font_size(style) or shrinks_text(style))):  # the latter has its own turn
+            _remove_shrunken(child)
+    if not len(element):
+        element.decompose()

@@ -13,8 +13,9 @@ class Doubt(IntEnum):
 
     MINOR = 1  # usually beside the point, but its name is also given to content
     BYLINE = 2
-    COMMENTS = 3
-    FURNITURE = 4  # part of the site rather than of this page
+    SIGNATURE = 3  # under a post; anywhere else it is a function's
+    COMMENTS = 4
+    FURNITURE = 5  # part of the site rather than of this page
 
 
 class Hint(NamedTuple):
@@ -34,10 +35,11 @@ _WORDS = _vocabulary(
     furniture="""
         nav navbar navigation menu megamenu breadcrumb breadcrumbs pagination pager skip toc masthead
         footer sidebar copyright noprint toolbar tooltip modal popup drawer dropdown minicart
-        newsletter subscribe subscription signup login paywall share sharing social signature
+        newsletter subscribe subscription signup login paywall share sharing social
         related recommended recommendations advert advertisement sponsor sponsored facet facets
     """,
     comments="comment comments commentlist respond reviews",
+    signature="signature",
     byline="author byline meta",
     minor="""
         ad ads banner promo cta upsell widget trending popular search filter filters controls actions
@@ -55,6 +57,9 @@ _NAMED_BY_SUBJECT = frozenset(
 )
 _CALLOUT = re.compile("note|tip|warning|caution|danger|callout|admonition", re.IGNORECASE)
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
+_TITLES = f"{_HEADINGS}, p > :is(b, strong, code, dfn), dt"
+_IN_DOCUMENT = ":is(main, [role=main], article) *"
+_CONTROLS = f"form, button:not(:is({_HEADINGS}) *)"
 
 _DISCUSSION_TYPE = "DiscussionForumPosting"
 _DISCUSSION_URL = re.compile(r"forum|thread|viewtopic|discuss|/(?:comments|issues|pull)/", re.IGNORECASE)
@@ -75,8 +80,27 @@ def hint(element: Element) -> Hint | None:
     if (classes := element.attr("class")) and (found := _name_hint(classes[:_MAX_NAME_CHARS])):
         return found
     if (name := element.attr("id")) and (found := _name_hint(name[:_MAX_NAME_CHARS])):
-        return None if _is_anchor_of_section(element, name) else found
+        return None if has_anchor_id(element) else found
     return None
+
+
+def has_anchor_id(element: Element) -> bool:
+    """Tell whether the id is there to be linked to: "search-api" is then a subject, not a purpose."""
+    name = (element.attr("id") or "")[:_MAX_NAME_CHARS]
+    if not name:
+        return False
+    if element.closest(_HEADINGS):
+        return True
+    title = _opening_title(element)
+    is_section = element.tag == "section" or element.has_class("section")
+    if is_section and title and title == _letters(name):
+        return True
+    found = _name_hint(name)
+    if (found and found.doubt is Doubt.COMMENTS) or _is_interactive(element):
+        return False
+    if (element.tag == "p" or (is_section and title)) and element.matches(_IN_DOCUMENT):
+        return True
+    return bool(title) and any(word in title for word in _telling_words(name))
 
 
 def is_discussion(document: Document, url: str) -> bool:
@@ -120,12 +144,18 @@ def _opens_a_section(element: Element) -> bool:
     return bool(element.closest(_HEADINGS) or element.select_one(_HEADINGS))
 
 
-def _is_anchor_of_section(element: Element, name: str) -> bool:
-    """Documentation makes ids from headings: "related-objects" is then a subject, not a purpose."""
-    heading = element.select_one(_HEADINGS)
-    if heading is None or not (element.tag == "section" or element.has_class("section")):
-        return False
-    return _letters(heading.text) == _letters(name)
+def _opening_title(element: Element) -> str:
+    """Return the letters of the heading or term that the element starts with."""
+    title = element.select_one(_TITLES)
+    if title is None or next(title.stripped_strings, "") != next(element.stripped_strings, ""):
+        return ""
+    return _letters(title.text[:_MAX_NAME_CHARS])
+
+
+def _is_interactive(element: Element) -> bool:
+    """Tell whether the element is there to be filled in or clicked rather than read."""
+    linked = sum(len(link.text) for link in element.select("a[href]"))
+    return bool(element.select_one(_CONTROLS)) or 2 * linked > sum(map(len, element.stripped_strings))
 
 
 def _letters(text: str) -> str:

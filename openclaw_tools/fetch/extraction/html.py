@@ -4,13 +4,16 @@ from typing import Literal
 
 from turbohtml import Document, Element
 
+from openclaw_tools.fetch.extraction.characters import strip_invisible
 from openclaw_tools.fetch.extraction.code import flatten_code_blocks
-from openclaw_tools.fetch.extraction.hidden import remove_hidden, strip_invisible
+from openclaw_tools.fetch.extraction.hidden import remove_hidden
 from openclaw_tools.fetch.extraction.hints import is_discussion
+from openclaw_tools.fetch.extraction.notation import write_notation
 from openclaw_tools.fetch.extraction.parsing import parse
 from openclaw_tools.fetch.extraction.rendering import render_markdown, render_text
 from openclaw_tools.fetch.extraction.result import MAX_TEXT_CHARS, Extracted
 from openclaw_tools.fetch.extraction.selection import select_content
+from openclaw_tools.fetch.extraction.source import read_source
 
 _MIN_NOSCRIPT_CHARS = 200
 
@@ -25,23 +28,24 @@ def extract(
     """Return the title and main content of a page, without navigation, boilerplate or hidden text.
 
     Args:
-        html: The page. Bytes are decoded as in a browser: by BOM, then `encoding`, then `<meta>`.
+        html: The page. Bytes are decoded by BOM, then `encoding`, then `<meta>`, else as UTF-8.
         url: Where the page came from, to make its links absolute.
         mode: "markdown" keeps headings, links, tables and code fences; "text" has no markup.
         encoding: The charset of the Content-Type header. An unknown label is ignored.
     """
     if mode not in ("markdown", "text"):
         raise ValueError(f"mode must be 'markdown' or 'text', not {mode!r}")
-    document = parse(html, encoding)
+    source, is_cut = read_source(html, encoding)
+    document = parse(source)
     base_url = document.base_url(url)
     discussion = is_discussion(document, url)
     content = select_content(_visible_body(document), is_discussion=discussion)
     if not any(content.stripped_strings):  # a page that is all navigation is still worth reading
-        document = parse(html, encoding)
+        document = parse(source)
         content = _visible_body(document)
     title = _title(document)
     text = render_markdown(content, base_url) if mode == "markdown" else render_text(content)
-    return Extracted(title, text[:MAX_TEXT_CHARS], truncated=len(text) > MAX_TEXT_CHARS)
+    return Extracted(title, text[:MAX_TEXT_CHARS], truncated=is_cut or len(text) > MAX_TEXT_CHARS)
 
 
 def _visible_body(document: Document) -> Element:
@@ -54,6 +58,7 @@ def _visible_body(document: Document) -> Element:
         for fallback in fallbacks:
             if len("".join(fallback.stripped_strings)) < least:
                 fallback.decompose()
+    write_notation(body)
     flatten_code_blocks(body)
     return body
 

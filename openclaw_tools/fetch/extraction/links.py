@@ -5,7 +5,7 @@ from turbohtml import Element
 
 _SCHEMES = ("http:", "https:", "mailto:", "tel:", "ftp:")
 _PERMALINK_LABELS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎", "^", "↑"})
-_MAX_TARGET_CHARS = 2_048
+MAX_TARGET_CHARS = 2_048
 # Short links on a long base would otherwise multiply the size of a page by hundreds.
 _MAX_TOTAL_TARGET_CHARS = 2_000_000
 
@@ -38,7 +38,7 @@ def _target(href: str, base_url: str) -> str | None:
         target = join_url(base_url, href)
     except ValueError:
         return None
-    return target if target.startswith(_SCHEMES) and len(target) <= _MAX_TARGET_CHARS else None
+    return target if target.startswith(_SCHEMES) and len(target) <= MAX_TARGET_CHARS else None
 
 
 def _point(link: Element, target: str) -> None:

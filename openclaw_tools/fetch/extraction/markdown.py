@@ -1,6 +1,9 @@
 """Markdown replies as plain text."""
 
+from turbohtml import Element
+
 from openclaw_tools.fetch.extraction.hidden import remove_hidden
+from openclaw_tools.fetch.extraction.notation import write_notation
 from openclaw_tools.fetch.extraction.parsing import parse
 from openclaw_tools.fetch.extraction.rendering import render_text
 
@@ -12,5 +15,6 @@ def markdown_to_text(markdown: str) -> str:
     html = MarkdownIt("js-default", {"html": True}).render(markdown)
     document = parse(html)
     remove_hidden(document)
-    body = document.find("body")
-    return render_text(body) if body else ""
+    body = document.find("body") or Element("body")
+    write_notation(body)
+    return render_text(body)

@@ -1,18 +1,27 @@
-"""From bytes or text to a tree that can be trusted to say what is inside what."""
+"""From markup to a tree that can be trusted to say what is inside what."""
 
 from collections.abc import Iterator
 from functools import partial
 from html import escape
+from itertools import accumulate, islice
 
 import turbohtml
-import turbohtml.detect  # registers the whatwg-* codecs
 from turbohtml import Document, Token, TokenType
 
 from openclaw_tools.fetch.extraction.hidden import is_hidden
+from openclaw_tools.fetch.extraction.links import MAX_TARGET_CHARS
 
 # No real page comes near this depth. Beyond it recursion is unsafe, and at twice it the parser stops
 # nesting, so that the text of a script or hidden element lands beside it.
 _TOO_DEEP = "/*" * 256
+# The parser copies each of these that is left open, attributes and all, into every paragraph that follows.
+_FORMATTING = frozenset(
+    {"a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u"}
+)
+_MAX_FORMATTING_ELEMENTS = 100_000
+_MAX_ATTRIBUTE_CHARS = 10_000_000
+# If even a copy of the whole source in each element would come to less, attributes are not worth adding up.
+_HARMLESS_CHARS = 300_000_000
 _VOID = frozenset(
     {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"}
 )
@@ -21,19 +30,26 @@ _KEPT = frozenset({"title", "base", "a", "p", "br", "pre", "h1", "h2", "h3", "h4
 _LINE_ENDING = frozenset({"div", "section", "article", "blockquote", "li", "dt", "dd", "tr", "td", "th"})
 
 # Shadow roots stay plain templates: turbohtml 1.16.5 crashes the process on one at its depth limit.
-_parse = partial(turbohtml.parse, positions=False, detect_encoding=True, allow_declarative_shadow_roots=False)
+_parse = partial(turbohtml.parse, positions=False, allow_declarative_shadow_roots=False)
 
 
-def parse(html: str | bytes, encoding: str | None = None) -> Document:
-    """Parse a page, ignoring an `encoding` that is no known label. An absurdly deep page is flattened."""
-    try:
-        document = _parse(html, encoding=encoding)
-    except (LookupError, ValueError):
-        document = _parse(html)
-    if not document.xpath(_TOO_DEEP):
+def parse(source: str) -> Document:
+    """Parse a page. One that is absurdly deep, or that the parser multiplies, is flattened."""
+    document = _parse(source)
+    if not (_is_inflated(document, source) or document.xpath(_TOO_DEEP)):
         return document
-    source = html if isinstance(html, str) else html.decode(f"whatwg-{document.encoding}")
+    del document  # before a second tree is built
     return _parse("".join(_flattened(_visible(turbohtml.tokenize(source)))))
+
+
+def _is_inflated(document: Document, source: str) -> bool:
+    elements = list(islice(document.iter_elements(_FORMATTING), _MAX_FORMATTING_ELEMENTS))
+    if len(elements) == _MAX_FORMATTING_ELEMENTS:
+        return True
+    if len(elements) * len(source) < _HARMLESS_CHARS:
+        return False
+    sizes = (len(name) + len(element.attr(name) or "") for element in elements for name in element.attrs)
+    return any(total > _MAX_ATTRIBUTE_CHARS for total in accumulate(sizes))
 
 
 def _visible(tokens: Iterator[Token]) -> Iterator[Token]:
@@ -58,7 +74,8 @@ def _flattened(tokens: Iterator[Token]) -> Iterator[str]:
         elif token.tag in _KEPT and token.type is TokenType.END_TAG:
             yield f"</{token.tag}>"
         elif token.tag in _KEPT:
-            yield f'<{token.tag} href="{escape(token.attr("href") or "")}">'
+            href = token.attr("href") or ""
+            yield f'<{token.tag} href="{escape(href) if len(href) <= MAX_TARGET_CHARS else ""}">'
         elif token.tag in _LINE_ENDING and line_is_open:
             line_is_open = False
             yield "<br>"

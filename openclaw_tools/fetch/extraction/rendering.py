@@ -4,8 +4,9 @@ import re
 
 from turbohtml import Element, Markdown, PlainText, Text
 
-from openclaw_tools.fetch.extraction.hidden import strip_invisible
+from openclaw_tools.fetch.extraction.characters import has_invisible, strip_invisible
 from openclaw_tools.fetch.extraction.links import remove_permalinks, tidy_links
+from openclaw_tools.fetch.extraction.notation import mark_struck_text
 from openclaw_tools.fetch.extraction.tables import tables_to_lines, tidy_tables
 
 _MARKDOWN = Markdown(
@@ -19,7 +20,6 @@ _MARKED_BLOCKS = "h1, h2, h3, h4, h5, h6, li, blockquote, pre, table"
 _LINE_ENDERS = f"br, p, div, ul, ol, {_MARKED_BLOCKS}"
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
 _FIXED_SPACES = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
-_EXPONENT = re.compile(r"[-−+]?\d+")
 _INDENTING = "blockquote, ul, ol, menu"
 _MAX_INDENTS = 8
 
@@ -36,20 +36,19 @@ def render_markdown(content: Element, base_url: str) -> str:
 def render_text(content: Element) -> str:
     """Render `content`, which is changed on the way."""
     _tidy(content)
+    mark_struck_text(content)
     tables_to_lines(content)
     return content.to_text(_PLAIN_TEXT) if any(content.stripped_strings) else ""
 
 
 def _tidy(content: Element) -> None:
-    _tidy_characters(content)
     remove_permalinks(content)
     for block in content.select("center, legend"):
         block.tag = "div"
-    for raised in content.select("sup"):
-        if not raised.select_one("*") and _EXPONENT.fullmatch(raised.text):
-            raised.insert(0, Text("^"))  # or ten squared would read as 102
     _limit_indents(content)
     tidy_tables(content)
+    content.remove("img")
+    _tidy_characters(content)
     for block in content.select(_MARKED_BLOCKS):
         if not any(block.stripped_strings):
             block.decompose()
@@ -57,11 +56,17 @@ def _tidy(content: Element) -> None:
 
 def _tidy_characters(content: Element) -> None:
     """Drop invisible characters, and fixed spaces outside code, which would be written as entities."""
+    if not _needs_tidying(content.text):
+        return
     for node in content.descendants:
-        if type(node) is Text and not node.data.isascii():
-            text = strip_invisible(node.data)
-            is_code = node.parent and node.parent.matches("pre")
-            node.data = text if is_code else _FIXED_SPACES.sub(" ", text)
+        if type(node) is Text and not node.data.isascii() and _needs_tidying(node.data):
+            code = node.parent.closest("pre, code") if node.parent else None
+            text = strip_invisible(node.data, is_code=code is not None)
+            node.data = text if code and code.tag == "pre" else _FIXED_SPACES.sub(" ", text)
+
+
+def _needs_tidying(text: str) -> bool:
+    return has_invisible(text) or _FIXED_SPACES.search(text) is not None
 
 
 def _tidy_line_breaks(content: Element) -> None:

@@ -5,11 +5,11 @@ sites put names such as "sidebar-layout" on their outermost wrappers too.
 """
 
 from collections import defaultdict
-from itertools import chain
+from itertools import chain, takewhile
 
 from turbohtml import Element, Node
 
-from openclaw_tools.fetch.extraction.hints import Doubt, Hint, hint
+from openclaw_tools.fetch.extraction.hints import Doubt, Hint, has_anchor_id, hint
 from openclaw_tools.fetch.extraction.measure import Sizes
 
 _SITE_FRAME = """
@@ -25,7 +25,7 @@ _LINK_LISTS = frozenset({"div", "section", "ul", "ol"})
 # Shares of the weight of the text around them.
 _MIN_MAIN_SHARE = 0.5
 _MIN_CORE_SHARE = 0.7
-_MAX_SHARE = {Doubt.MINOR: 0.25, Doubt.BYLINE: 0.25, Doubt.FURNITURE: 0.5}
+_MAX_SHARE = {Doubt.MINOR: 0.25, Doubt.BYLINE: 0.25, Doubt.SIGNATURE: 0.5, Doubt.FURNITURE: 0.5}
 
 _MIN_ARTICLE_PROSE = 250
 _MAX_ARTICLE_LINK_DENSITY = 0.25
@@ -38,12 +38,16 @@ def select_content(body: Element, *, is_discussion: bool) -> Element:
     """Return the element that holds the page's content, having removed the boilerplate in it."""
     landmarks = _with_ancestors(*map(body.select_one, (_MAIN, "h1")))
     for element in body.select(_SITE_FRAME):
+        if element.tag == "div" and not element.attr("role") and has_anchor_id(element):
+            continue
         # An unclosed tag or a careless name can put the whole page in one of these.
         if element not in landmarks or (element.tag == "nav" and not element.select_one(f"{_MAIN}, p")):
             element.decompose()
     page = _Page(body)
     page.drop_boilerplate(Doubt.FURNITURE, Doubt.MINOR)
-    if not is_discussion:  # where who said what is the content
+    if is_discussion:  # where who said what is the content
+        page.drop_boilerplate(Doubt.SIGNATURE)
+    else:
         page.drop_boilerplate(Doubt.BYLINE)
         page.drop_comments()
     if page.size.prose >= _MIN_ARTICLE_PROSE:
@@ -54,7 +58,10 @@ def select_content(body: Element, *, is_discussion: bool) -> Element:
 
 
 def _with_ancestors(*elements: Element | None) -> set[Node]:
-    return {node for element in elements if element for node in (element, *element.ancestors)}
+    found: set[Node] = set()
+    for element in filter(None, elements):
+        found.update(takewhile(lambda node: node not in found, chain([element], element.ancestors)))
+    return found
 
 
 class _Page:
@@ -69,6 +76,7 @@ class _Page:
         headline = next((heading for heading in headlines if sizes[heading].text), None)
         self._holds_headline = _with_ancestors(headline)
         self._protected = _with_ancestors(headline, main, main.select_one(_ARTICLE_BODY))
+        self._holds_code = _with_ancestors(*self.root.select("pre"))
         self._hints = {
             element: found
             for element in filter(sizes.__contains__, self.root.iter_elements())
@@ -80,7 +88,7 @@ class _Page:
         """Drop what is named as boilerplate, unless that name marks much of the page."""
         by_hint: dict[Hint, list[Element]] = defaultdict(list)
         for element, found in self._hints.items():
-            if found.doubt in doubts:
+            if found.doubt in doubts and element not in self._holds_code:
                 by_hint[found].append(element)
         doomed = {
             element
@@ -141,17 +149,19 @@ class _Page:
         size = self._sizes[element]
         if element.tag not in _LINK_LISTS or size.linked <= _LINK_LIST_DENSITY * size.text:
             return False
+        if element in self._holds_code:
+            return False
         if element in self._protected or self._holds_share([element], _MAX_SHARE[Doubt.FURNITURE]):
             return False
         links = len(element.select("a"))
         return links >= _MIN_LINKS_IN_LIST and (not menus_only or size.linked <= _MAX_MENU_LABEL * links)
 
     def _continues(self, core: Element, sibling: Element) -> bool:
-        """Tell whether the sibling is more of the same text: a paragraph, or the next section or post."""
+        """Tell whether the sibling is more of the same text: a paragraph, code, the next section or post."""
         size = self._sizes[sibling]
         if size.linked > _LINK_LIST_DENSITY * size.text:
             return False
-        if sibling.tag in _RUNNING_TEXT:
+        if sibling.tag in _RUNNING_TEXT or sibling in self._holds_code:
             return True
         kind = (core.tag, core.attr("class"))
         return kind == (sibling.tag, sibling.attr("class")) and (kind != ("div", None) or bool(size.prose))

@@ -15,6 +15,9 @@ _ABSOLUTE_UNITS = {"pt": 4 / 3, "pc": 16, "in": 96, "cm": 37.8, "mm": 3.78}
 _PIXELS = _ABSOLUTE_UNITS | {"em": 16, "rem": 16, "ex": 8, "ch": 8, "vw": 10, "vh": 10}
 _OFF_SCREEN_PIXELS = -999
 _NEGLIGIBLE = 0.01
+_MIN_LEGIBLE_PIXELS = 6
+# Not em or %, which multiply an inherited size of zero.
+_OWN_FONT_SIZE = re.compile(r"\d+(?:\.\d+)?(?:px|pt|rem)|\.\d+rem|(?:x+-)?(?:small|large)|medium|initial")
 
 
 def hides_content(style: str) -> bool:
@@ -28,6 +31,29 @@ def hides_content(style: str) -> bool:
     # A panel whose height is animated is a closed accordion, which a click opens.
     unfolds = any(name == "transition" and "height" in value for name, value in declarations)
     return "width" in collapsed or ("height" in collapsed and not unfolds)
+
+
+def shrinks_text(style: str) -> bool:
+    """Tell whether the font size is next to nothing, which a descendant can undo."""
+    return any(
+        _is_speck(value) if name == "font-size" else any(map(_is_speck, value.partition("/")[0].split()))
+        for name, value in _fonts(style)
+    )
+
+
+def resets_font_size(style: str) -> bool:
+    """Tell whether the text is legible whatever size it inherits."""
+    fonts = _fonts(style)
+    return bool(fonts) and all(name == "font-size" and _is_legible(value) for name, value in fonts)
+
+
+def _fonts(style: str) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in _declarations(style) if name in ("font", "font-size", "all")]
+
+
+def _is_legible(size: str) -> bool:
+    is_own = _OWN_FONT_SIZE.fullmatch(size) is not None
+    return is_own and all(length >= _MIN_LEGIBLE_PIXELS for length in _lengths(size))
 
 
 def _declarations(style: str) -> list[tuple[str, str]]:
@@ -102,8 +128,6 @@ _HIDES: dict[str, Callable[[str], bool]] = {
     "content-visibility": lambda value: _has_word(value, "hidden"),
     "opacity": _is_zero,
     "filter": lambda value: any(n == "opacity" and _is_zero(level) for n, level in _FUNCTION.findall(value)),
-    "font-size": _is_speck,
-    "font": lambda value: any(map(_is_speck, value.partition("/")[0].split())),
     "color": _is_transparent,
     "scale": _scales_to_nothing,
     "transform": _transforms_away,

@@ -5,6 +5,8 @@ from turbohtml import Element, Text
 _TABLE_PARTS = "caption, thead, tbody, tfoot, tr, th, td"
 _UNFIT_FOR_A_CELL = "table, pre, blockquote, h1, h2"
 _MAX_CELL_CHARS = 1_500
+# Room for "Not supported", and little for a message that no reader sees.
+_MAX_ALT_CHARS = 30
 # Spans and short rows are padded with empty cells, which must not dwarf the real ones.
 _MAX_SLOTS_PER_CELL = 8
 
@@ -76,7 +78,16 @@ def _rebuild(table: Element, grid: _Grid) -> None:
             if cell:
                 cell.tag = "td"
                 cell.attrs.clear()
+                _name_images(cell)
             row.append(cell or Element("td"))
+
+
+def _name_images(cell: Element) -> None:
+    """A tick or a flag may be all that a cell holds."""
+    if (images := cell.select("img[alt]")) and not any(cell.stripped_strings):
+        names = " ".join(image.attr("alt") or "" for image in images).strip()
+        if len(names) <= _MAX_ALT_CHARS:
+            cell.text = names
 
 
 def _dissolve(table: Element) -> None:

@@ -1,0 +1,30 @@
+"""Whether class names hide their element on a desktop screen."""
+
+import re
+
+_ALWAYS_HIDING = frozenset(
+    {"sr-only", "visually-hidden", "visuallyhidden", "invisible", "offscreen"}
+    | {"screen-reader-only", "screen-reader-text"}
+)
+_NOT_DISPLAYED = frozenset({"hidden", "d-none"})
+# Tailwind's "md:block" and Bootstrap's "d-md-block" hold from that width up, so the widest one wins.
+_WIDTHS = ("sm", "md", "lg", "xl")
+_DISPLAY_FROM_WIDTH = re.compile(
+    r"(?:d-)?(sm|md|lg|xl)[-:]"
+    r"(?:(hidden|none)|(?:inline-)?(?:block|flex|grid|table)|inline|contents|table-cell|table-row)"
+)
+
+_BY_NAME = ", ".join(f"[class~={name} i]" for name in sorted(_ALWAYS_HIDING | _NOT_DISPLAYED))
+MAY_HIDE = f"[class]:is({_BY_NAME})"
+
+
+def hidden_by_class(classes: str) -> bool:
+    """Tell whether a name hides the element, and none shows it again on a wider screen."""
+    names = classes.lower().split()
+    if not _ALWAYS_HIDING.isdisjoint(names):
+        return True
+    if _NOT_DISPLAYED.isdisjoint(names):
+        return False
+    rules = filter(None, map(_DISPLAY_FROM_WIDTH.fullmatch, classes.split()))
+    _, hidden = max(((_WIDTHS.index(rule[1]), bool(rule[2])) for rule in rules), default=(0, True))
+    return hidden

@@ -1,0 +1,111 @@
+"""Formulas, exponents and struck-out text, whose meaning would be lost with their markup.
+
+MathML is written from the elements that a reader sees. Its TeX annotation and `alttext` are never shown,
+so they could say anything.
+"""
+
+import re
+
+from turbohtml import Element, Node, Text
+
+_MAX_SCRIPT_CHARS = 40  # anything longer is small print
+_NUMBER = re.compile(r"[-−+]?\d+(?:\.\d+)?")
+_BRACKETED = re.compile(r"\([^()]*\)")
+# Ordinals, trade marks, bracketed footnotes and bare symbols read well as they are.
+_READS_AS_IT_IS = re.compile(r"st|nd|rd|th|er|ème|[ºª]|TM|SM|\[.*\]|\W*")
+_NO_BAR = re.compile(r"0[a-z]*")
+_LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_SCRIPT_MARKS = {"sup": "^", "sub": "_"}
+# The mark that goes before each child after the first.
+_OPERATORS = {
+    "mfrac": ("/",),
+    **dict.fromkeys(("msup", "mover"), ("^",)),
+    **dict.fromkeys(("msub", "munder"), ("_",)),
+    **dict.fromkeys(("msubsup", "munderover"), ("_", "^")),
+}
+
+
+def write_notation(body: Element) -> None:
+    """Spell out formulas, superscripts and subscripts, or ten squared would read as 102."""
+    for element in reversed(body.select("math, sup, sub, span[style*=line-through]")):
+        if element.tag == "span":
+            element.tag = "s"
+        elif element.tag == "math":
+            element.replace_with(Element("span", children=[Text(_formula(element))]))
+        else:
+            _mark_script(element)
+
+
+def mark_struck_text(content: Element) -> None:
+    """Mark in plain text what is crossed out, or an old price would read as a current one."""
+    for element in content.select("s, del, strike"):
+        if any(element.stripped_strings):
+            element.insert(0, Text("~~"))
+            element.append(Text("~~"))
+
+
+def _mark_script(script: Element) -> None:
+    text = script.text.strip()
+    if len(text) > _MAX_SCRIPT_CHARS or _READS_AS_IT_IS.fullmatch(text):
+        return
+    if script.tag == "sub" and text.isdecimal():
+        script.text = script.text.translate(_LOWERED_DIGITS)
+        return
+    script.insert(0, Text(_SCRIPT_MARKS[script.tag]))
+    if not _stands_alone(text, _following(script)):
+        script.insert(1, Text("("))
+        script.append(Text(")"))
+
+
+def _following(node: Node) -> str:
+    """Return the character after the node."""
+    return node.next_sibling.text[:1] if node.next_sibling else ""
+
+
+def _stands_alone(operand: str, following: str = "") -> bool:
+    """Tell whether it is plain, without brackets, where the operand starts and ends."""
+    if _NUMBER.fullmatch(operand):
+        return not following.isdigit()
+    return (len(operand) <= 1 and not following.isalnum()) or _BRACKETED.fullmatch(operand) is not None
+
+
+def _grouped(operand: str, following: str = "") -> str:
+    return operand if _stands_alone(operand, following) else f"({operand})"
+
+
+def _formula(element: Element) -> str:
+    children = [child for child in element if isinstance(child, Element)]
+    if not children:
+        return element.text.strip() or " " * (element.tag in ("mspace", "mtext"))
+    parts = [_formula(child) for child in children]
+    match element.tag:
+        case "semantics" | "maction":  # only the first child is shown
+            return parts[0]
+        case "msqrt":
+            return f"√({''.join(parts)})"
+        case "mroot":
+            return f"{_grouped(parts[0])}^(1/{_grouped(parts[-1])})"
+        case "mfenced":
+            return f"({', '.join(parts)})"
+        case "mtable":
+            return f"({'; '.join(parts)})"
+        case "mtr":
+            return ", ".join(parts)
+        case tag if tag in _OPERATORS:
+            return _operation(element, children[0], parts)
+    return "".join(parts)
+
+
+def _operation(element: Element, base: Element, parts: list[str]) -> str:
+    marks = _OPERATORS[element.tag]
+    if element.tag == "mfrac" and _NO_BAR.fullmatch(element.attr("linethickness") or ""):
+        marks = (" choose ",)
+    text = parts[0] if base.tag in ("mi", "mo") else _grouped(parts[0])
+    text += "".join(mark + _grouped(part) for mark, part in zip(marks, parts[1:], strict=False))
+    before, after = (
+        next((node.tag for node in siblings if isinstance(node, Element)), "mo")
+        for siblings in (element.previous_siblings, element.next_siblings)
+    )
+    if element.tag == "mfrac" and not before == after == "mo":
+        return f"({text})"  # a half times x is not 1/2x
+    return text if after == "mo" else f"{text} "
