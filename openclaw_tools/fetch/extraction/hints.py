@@ -65,6 +65,10 @@ _DISCUSSION_TYPE = "DiscussionForumPosting"
 _DISCUSSION_URL = re.compile(r"forum|thread|viewtopic|discuss|/(?:comments|issues|pull)/", re.IGNORECASE)
 
 
+# Every element that `hint` could doubt. The library finds them faster than a call for each would.
+MAY_HINT = ", ".join(["[class]", "[id]", "[role]", "header", *_TAGS])
+
+
 def hint(element: Element) -> Hint | None:
     """Return the strongest sign that the element is not content, if there is one."""
     tag = element.tag

@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element, Markdown, PlainText, Text
 
-from openclaw_tools.fetch.extraction.characters import has_invisible, strip_invisible
+from openclaw_tools.fetch.extraction.characters import INVISIBLE, strip_invisible
 from openclaw_tools.fetch.extraction.links import remove_permalinks, tidy_links
 from openclaw_tools.fetch.extraction.notation import mark_struck_text
 from openclaw_tools.fetch.extraction.tables import tables_to_lines, tidy_tables
@@ -19,7 +19,9 @@ _PLAIN_TEXT = PlainText(bullet="- ")
 _MARKED_BLOCKS = "h1, h2, h3, h4, h5, h6, li, blockquote, pre, table"
 _LINE_ENDERS = f"br, p, div, ul, ol, {_MARKED_BLOCKS}"
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
-_FIXED_SPACES = re.compile("[\xa0\u2000-\u200a\u202f\u3000]")
+_SPACES = "\xa0\u2000-\u200a\u202f\u3000"
+_FIXED_SPACES = re.compile(f"[{_SPACES}]")
+_UNTIDY = re.compile(f"[{_SPACES}{INVISIBLE}]")
 _INDENTING = "blockquote, ul, ol, menu"
 _MAX_INDENTS = 8
 
@@ -56,17 +58,11 @@ def _tidy(content: Element) -> None:
 
 def _tidy_characters(content: Element) -> None:
     """Drop invisible characters, and fixed spaces outside code, which would be written as entities."""
-    if not _needs_tidying(content.text):
-        return
     for node in content.descendants:
-        if type(node) is Text and not node.data.isascii() and _needs_tidying(node.data):
+        if type(node) is Text and not (data := node.data).isascii() and _UNTIDY.search(data):
             code = node.parent.closest("pre, code") if node.parent else None
-            text = strip_invisible(node.data, is_code=code is not None)
+            text = strip_invisible(data, is_code=code is not None)
             node.data = text if code and code.tag == "pre" else _FIXED_SPACES.sub(" ", text)
-
-
-def _needs_tidying(text: str) -> bool:
-    return has_invisible(text) or _FIXED_SPACES.search(text) is not None
 
 
 def _tidy_line_breaks(content: Element) -> None:

@@ -9,7 +9,7 @@ from itertools import chain, takewhile
 
 from turbohtml import Element, Node
 
-from openclaw_tools.fetch.extraction.hints import Doubt, Hint, has_anchor_id, hint
+from openclaw_tools.fetch.extraction.hints import MAY_HINT, Doubt, Hint, has_anchor_id, hint
 from openclaw_tools.fetch.extraction.measure import Sizes
 
 _SITE_FRAME = """
@@ -79,7 +79,7 @@ class _Page:
         self._holds_code = _with_ancestors(*self.root.select("pre"))
         self._hints = {
             element: found
-            for element in filter(sizes.__contains__, self.root.iter_elements())
+            for element in filter(sizes.__contains__, self.root.select(MAY_HINT))
             if (found := hint(element))
             and not (element in self._protected or sizes.is_in_a_sentence(element))
         }

@@ -9,6 +9,7 @@ import turbohtml.detect  # registers the whatwg-* codecs
 # Time and memory go by the number of nodes, not of bytes.
 MAX_TAGS = 100_000
 
+_MIN_TAG_CHARS = len("<p>")
 _CHARSET_WINDOW = 65_536
 _XHTML = re.compile(r"<\?xml|w3\.org/1999/xhtml|//DTD XHTML")
 _XHTML_WINDOW = 2_048
@@ -29,7 +30,7 @@ def read_source(html: str | bytes, encoding: str | None = None) -> tuple[str, bo
     source = html if isinstance(html, str) else _decode(html, encoding)
     if _XHTML.search(source, 0, _XHTML_WINDOW):
         source = _SELF_CLOSED.sub(_with_end_tag, source)
-    if source.count("<") <= MAX_TAGS:
+    if len(source) <= _MIN_TAG_CHARS * MAX_TAGS or source.count("<") <= MAX_TAGS:
         return source, False
     first_excess = next(islice(re.finditer("<", source), MAX_TAGS, None))
     return source[: first_excess.start()], True

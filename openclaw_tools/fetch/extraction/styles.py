@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 _COMMENT_OR_PRIORITY = re.compile(r"/\*.*?(?:\*/|\Z)|!\s*important", re.DOTALL | re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))")
+_MAY_SET_FONT = re.compile(r"font|\\", re.IGNORECASE)
 _QUANTITY = re.compile(r"([+-]?(?:\d++(?:\.\d++)?|\.\d++)(?:e[+-]?\d+)?)([a-z%]*)")
 _FUNCTION = re.compile(r"(?<![\w-])([\w-]+)\(([^)]*)\)?")
 _TRANSPARENT_HEX = re.compile(r"#(?:[0-9a-f]{3}0|[0-9a-f]{6}00)")
@@ -35,6 +36,8 @@ def hides_content(style: str) -> bool:
 
 def shrinks_text(style: str) -> bool:
     """Tell whether the font size is next to nothing, which a descendant can undo."""
+    if not _MAY_SET_FONT.search(style):
+        return False
     return any(
         _is_speck(value) if name == "font-size" else any(map(_is_speck, value.partition("/")[0].split()))
         for name, value in _fonts(style)
