@@ -103,10 +103,9 @@ class Engine:
             return Searcher(choose(self.pinned, context, strict=False), context)
         if name == "web_fetch":
             return Fetcher(context, self._fetch_provider)
-        operation: Operation = pkgutil.resolve_name(f"openclaw_tools.search.{_VENDOR_OPERATIONS[name]}")(
-            context
-        )
-        return operation
+        location = f"openclaw_tools.search.{_VENDOR_OPERATIONS[name]}"
+        kind: Callable[[Context], Operation] = pkgutil.resolve_name(location)
+        return kind(context)
 
     def searchers(self, providers: Sequence[str | Provider] | None) -> dict[str, Searcher]:
         """One searcher for each provider, or for each of the client's own."""
@@ -144,9 +143,8 @@ class Engine:
 def _scope(transport: httpx.AsyncBaseTransport | None) -> str:
     if transport is None:
         return "live"
-    return (
-        f"{type(transport).__module__}.{type(transport).__qualname__}{getattr(transport, 'cache_scope', '')}"
-    )
+    kind = type(transport)
+    return f"{kind.__module__}.{kind.__qualname__}{getattr(transport, 'cache_scope', '')}"
 
 
 def _fetch_provider(named: str | Provider | None) -> Provider | None:

@@ -93,11 +93,9 @@ class Fetcher:
         page = await settled(pending)
         if page.kind == "error":
             return page
-        return (
-            await asyncio.to_thread(matching, page, query, offset, size)
-            if query
-            else window(page, offset, size)
-        )
+        if query:
+            return await asyncio.to_thread(matching, page, query, offset, size)
+        return window(page, offset, size)
 
     async def _fetch(self, url: str, mode: Mode, deadline: float) -> FetchOutput:
         loop, delegate = asyncio.get_running_loop(), self._delegate
