@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import TYPE_CHECKING
 
 from openclaw_tools.cli.common import AsJson, ConfigPath, reporting_wrong_settings
@@ -28,7 +29,8 @@ def providers(config: ConfigPath = None, as_json: AsJson = False) -> None:
         show_json(records)
     else:
         show_table(records)
-        say("* is applied here, to the rows that come back.", err=True)
+        if sys.stdout.isatty():
+            say("* is applied here, to the rows that come back.")
 
 
 def filter_summary(setup: Setup) -> str:

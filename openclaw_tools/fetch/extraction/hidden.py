@@ -20,14 +20,11 @@ _IDLE_IMAGES = "img:is(:not(td *, th *), [width='0'], [width='1'], [height='0'],
 
 def remove_hidden(document: Document) -> None:
     """Drop everything hidden by its tag, attributes, class or inline style."""
-    document.remove(", ".join(_UNRENDERED)).remove(_HIDDEN).remove(_IDLE_IMAGES)
-    for element in document.select(MAY_HIDE):
-        if hidden_by_class(element.attr("class") or ""):
-            element.decompose()
+    document.remove(", ".join(_UNRENDERED)).remove(f"{_HIDDEN}, {_IDLE_IMAGES}")
     hides, shrinks = cache(hides_content), cache(shrinks_text)  # a page repeats a few styles many times
-    for element in document.select("[style]"):
+    for element in document.select(f"[style], {MAY_HIDE}"):
         style = element.attr("style") or ""
-        if hides(style):
+        if hides(style) or hidden_by_class(element.attr("class") or ""):
             element.decompose()
         elif shrinks(style):
             _remove_shrunken(element)

@@ -53,14 +53,20 @@ def _visible_body(document: Document) -> Element:
     body = document.find("body") or Element("body")
     body.remove("select, textarea")
     # Some forums serve the whole thread in <noscript>; otherwise it only asks for JavaScript.
-    if fallbacks := body.select("noscript"):
-        least = max(len("".join(body.stripped_strings)) / 2, _MIN_NOSCRIPT_CHARS)
-        for fallback in fallbacks:
-            if len("".join(fallback.stripped_strings)) < least:
-                fallback.decompose()
+    lengths = {fallback: _length(fallback) for fallback in body.select("noscript")}
+    least = _MIN_NOSCRIPT_CHARS
+    if any(length >= least for length in lengths.values()):  # measuring the body is worth avoiding
+        least = max(least, _length(body) // 2)
+    for fallback, length in lengths.items():
+        if length < least:
+            fallback.decompose()
     write_notation(body)
     flatten_code_blocks(body)
     return body
+
+
+def _length(element: Element) -> int:
+    return sum(map(len, element.stripped_strings))
 
 
 def _title(document: Document) -> str:

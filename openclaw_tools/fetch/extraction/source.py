@@ -10,6 +10,7 @@ import turbohtml.detect  # registers the whatwg-* codecs
 MAX_TAGS = 100_000
 
 _MIN_TAG_CHARS = len("<p>")
+_BOM_BYTES = 3
 _CHARSET_WINDOW = 65_536
 _XHTML = re.compile(r"<\?xml|w3\.org/1999/xhtml|//DTD XHTML")
 _XHTML_WINDOW = 2_048
@@ -38,10 +39,9 @@ def read_source(html: str | bytes, encoding: str | None = None) -> tuple[str, bo
 
 def _decode(html: bytes, encoding: str | None) -> str:
     """Decode by BOM, then `encoding` if it is a known label, then `<meta>`, else as UTF-8."""
+    window = _BOM_BYTES if encoding else _CHARSET_WINDOW  # only a BOM outranks a label
     try:
-        head = turbohtml.parse(
-            html[:_CHARSET_WINDOW], encoding=encoding, allow_declarative_shadow_roots=False
-        )
+        head = turbohtml.parse(html[:window], encoding=encoding, allow_declarative_shadow_roots=False)
     except (LookupError, ValueError):
         return _decode(html, None)
     charset = head.encoding if head.encoding_confidence == "certain" else "utf-8"
