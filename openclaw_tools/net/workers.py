@@ -3,13 +3,17 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+_IDLE_S = 10
+
 
 class Workers(ThreadPoolExecutor):
-    """A daemon thread for each job, `at_once` of them running.
+    """Up to `at_once` daemon threads, which end when they have been idle for a while.
 
     The standard pool would hold up the program's exit for a stuck lookup, and refuses work once the main
     thread has ended, while the caller's own threads may still be searching. asyncio demands its type.
@@ -17,18 +21,36 @@ class Workers(ThreadPoolExecutor):
 
     def __init__(self, at_once: int) -> None:
         super().__init__(at_once)
-        self._slots = threading.Semaphore(at_once)
+        self._at_once = at_once
+        self._jobs: SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = SimpleQueue()
+        self._counting = threading.Lock()
+        self._unfinished = self._alive = 0
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         future: Future[T] = Future()
-
-        def run() -> None:
-            with self._slots:
-                if future.set_running_or_notify_cancel():
-                    try:
-                        future.set_result(fn(*args, **kwargs))
-                    except BaseException as error:
-                        future.set_exception(error)
-
-        threading.Thread(target=run, name="openclaw-tools-worker", daemon=True).start()
+        with self._counting:
+            if self._alive < min(self._unfinished + 1, self._at_once):
+                threading.Thread(target=self._work, name="openclaw-tools-worker", daemon=True).start()
+                self._alive += 1
+            self._unfinished += 1
+            self._jobs.put((future, partial(fn, *args, **kwargs)))
         return future
+
+    def _work(self) -> None:
+        while True:
+            try:
+                self._run(*self._jobs.get(timeout=_IDLE_S))
+            except Empty:
+                with self._counting:
+                    if self._alive > self._unfinished:
+                        self._alive -= 1
+                        return
+
+    def _run(self, future: Future[T], job: Callable[[], T]) -> None:
+        try:
+            if future.set_running_or_notify_cancel():
+                future.set_result(job())
+        except BaseException as error:
+            future.set_exception(error)
+        with self._counting:
+            self._unfinished -= 1

@@ -1,0 +1,31 @@
+import threading
+import time
+
+import pytest
+
+from openclaw_tools.net import workers
+
+
+def test_threads_end_when_idle_and_start_again(monkeypatch):
+    monkeypatch.setattr(workers, "_IDLE_S", 0.05)
+    pool = workers.Workers(2)
+
+    def job(_):
+        time.sleep(0.001)
+        return threading.current_thread()
+
+    first = set(pool.map(job, range(20)))
+    for thread in first:
+        thread.join(10)
+    assert not any(thread.is_alive() for thread in first)
+    assert pool.submit(job, 0).result(10) not in first
+
+
+def test_a_full_pool_queues_and_an_error_reaches_its_caller():
+    pool, release = workers.Workers(1), threading.Event()
+    pool.submit(release.wait, 10)
+    cancelled, failing = pool.submit(pytest.fail), pool.submit(int, "x")
+    assert cancelled.cancel()
+    release.set()
+    with pytest.raises(ValueError, match="invalid literal"):
+        failing.result(10)
