@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCH := .venv-bench/bin
 Q ?= how do context managers work
-export Q
+# Taken as typed, so that a dollar sign stays one.
+export override Q := $(value Q)
 
 .PHONY: demo test lint groups live bench soak
 

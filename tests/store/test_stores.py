@@ -140,8 +140,8 @@ def test_version_1_entries_open_whole(line):
     )
 
 
-@pytest.mark.parametrize("trouble", ["corrupt", "locked", "folder", "redis is down"])
-def test_a_store_in_trouble_costs_one_warning(tmp_path, caplog, trouble):
+@pytest.mark.parametrize("trouble", ["corrupt", "locked", "folder", "not a redis"])
+def test_a_store_in_trouble_costs_one_warning(tmp_path, caplog, site, trouble):
     cache = tmp_path / "cache.db"
     with closing(sqlite3.connect(cache, isolation_level=None)) as holder:
         if trouble == "corrupt":
@@ -149,7 +149,7 @@ def test_a_store_in_trouble_costs_one_warning(tmp_path, caplog, trouble):
         elif trouble == "locked":
             holder.execute("BEGIN EXCLUSIVE")
         else:
-            cache = tmp_path if trouble == "folder" else f"redis://:hunter2@127.0.0.1:{free_port()}"
+            cache = tmp_path if trouble == "folder" else f"redis://:hunter2@127.0.0.1:{site.port}"
         client = Vendor().client("tavily", cache=cache, rate_limit=100)
         assert [client.search("q").cached for _ in range(2)] == [False, True]
     assert (caplog.text.count("cache failed"), "hunter2" in caplog.text) == (1, False)
