@@ -9,13 +9,13 @@ from openclaw_tools.config.credentials import clean_key
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.errors import ConfigError, suggest
 from openclaw_tools.config.references import VARIABLE_NAME
+from openclaw_tools.config.settings import X_SEARCH_SECTION
 from openclaw_tools.config.tree import key_path, value_at
 from openclaw_tools.providers import kimi, registry
 from openclaw_tools.providers.base import Provider
 from openclaw_tools.providers.setup import config_keys
 from openclaw_tools.search.choice import PROVIDER_SETTING
 
-_X_SEARCH = "plugins.entries.xai.config.xSearch"
 _CODEX = "tools.web.search.openaiCodex"
 
 Settings = dict[str, Any]
@@ -45,8 +45,8 @@ class Answers:
         settings: Settings = {
             "tools.web.search.enabled": None if search == config.search.enabled else search,
             **self._provider_settings(document, config),
-            f"{_X_SEARCH}.enabled": self.x_search,
-            f"{_X_SEARCH}.model": self.x_search_model,
+            f"{X_SEARCH_SECTION}.enabled": self.x_search,
+            f"{X_SEARCH_SECTION}.model": self.x_search_model,
             f"{_CODEX}.enabled": self.codex,
             f"{_CODEX}.mode": self.codex_mode,
             "tools.web.fetch.enabled": None if self.fetch == config.fetch.enabled else self.fetch,
@@ -104,7 +104,7 @@ def _place(provider: Provider, key: str, config: Config) -> str:
 
 
 def _turn_on(provider: Provider, document: dict[str, Any], config: Config) -> Settings:
-    plugin = provider.plugin or provider.id
+    plugin = provider.plugin_id
     if config.get("plugins.enabled") is False:
         raise ConfigError(f"{config.origin}: plugins.enabled is false, so no provider can run. Remove it.")
     if plugin in (config.get("plugins.deny") or ()):

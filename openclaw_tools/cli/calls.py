@@ -4,31 +4,26 @@ from typing import Annotated, Any
 
 import typer
 
-from openclaw_tools.cli.common import AsJson, ConfigPath, InSandbox, open_client
+from openclaw_tools.cli.common import AsJson, ConfigPath, InSandbox, open_client, option
 from openclaw_tools.cli.display import say, show, show_json, show_table
-
-
-def _option(description: str, metavar: str, *names: str) -> Any:
-    return typer.Option(*names, help=description, metavar=metavar)
-
 
 Query = Annotated[str, typer.Argument(metavar="QUERY", help="What to search for.")]
 Providers = Annotated[
     list[str] | None,
-    _option("A provider's id; repeat it for several.", "ID", "--provider", "--providers", "-p"),
+    option("A provider's id; repeat it for several.", "ID", "--provider", "--providers", "-p"),
 ]
-Count = Annotated[int | None, _option("Results, 1-10.", "N", "--count", "-n")]
-Country = Annotated[str | None, _option("Such as DE.", "CODE")]
-Language = Annotated[str | None, _option("Such as de.", "CODE")]
-Freshness = Annotated[str | None, _option("day, week, month or year.", "SPAN")]
-Day = Annotated[str | None, _option("Inclusive.", "YYYY-MM-DD")]
+Count = Annotated[int | None, option("Results, 1-10.", "N", "--count", "-n")]
+Country = Annotated[str | None, option("Such as DE.", "CODE")]
+Language = Annotated[str | None, option("Such as de.", "CODE")]
+Freshness = Annotated[str | None, option("day, week, month or year.", "SPAN")]
+Day = Annotated[str | None, option("Inclusive.", "YYYY-MM-DD")]
 Domains = Annotated[
-    list[str] | None, _option("Only this domain; -DOMAIN excludes.", "DOMAIN", "--domain-filter", "--domain")
+    list[str] | None, option("Only this domain; -DOMAIN excludes.", "DOMAIN", "--domain-filter", "--domain")
 ]
-Handles = Annotated[list[str] | None, _option("Repeatable, up to 20.", "HANDLE")]
-Tokens = Annotated[int | None, _option("A content budget.", "N")]
-Timeout = Annotated[float | None, _option("For the whole call.", "SECONDS")]
-Cache = Annotated[str, _option("A SQLite path or redis:// URL.", "WHERE")]
+Handles = Annotated[list[str] | None, option("Repeatable, up to 20.", "HANDLE")]
+Tokens = Annotated[int | None, option("A content budget.", "N")]
+Timeout = Annotated[float | None, option("For the whole call.", "SECONDS")]
+Cache = Annotated[str, option("A SQLite path or redis:// URL.", "WHERE")]
 
 
 def search(
@@ -38,7 +33,7 @@ def search(
     country: Country = None,
     language: Language = None,
     search_lang: Language = None,
-    ui_lang: Annotated[str | None, _option("Such as de-DE.", "CODE")] = None,
+    ui_lang: Annotated[str | None, option("Such as de-DE.", "CODE")] = None,
     freshness: Freshness = None,
     date_after: Day = None,
     date_before: Day = None,
@@ -72,10 +67,10 @@ def search(
 
 def fetch(
     url: Annotated[str, typer.Argument(metavar="URL", help="A page or a PDF.")],
-    query: Annotated[str | None, _option("Show only the passages that match.", "TEXT")] = None,
-    offset: Annotated[int | None, _option("Start at this character.", "N")] = None,
-    max_chars: Annotated[int | None, _option("At most 20,000 by default.", "N")] = None,
-    extract_mode: Annotated[str | None, _option("markdown or text.", "MODE")] = None,
+    query: Annotated[str | None, option("Show only the passages that match.", "TEXT")] = None,
+    offset: Annotated[int | None, option("Start at this character.", "N")] = None,
+    max_chars: Annotated[int | None, option("At most 20,000 by default.", "N")] = None,
+    extract_mode: Annotated[str | None, option("markdown or text.", "MODE")] = None,
     timeout: Timeout = None,
     cache: Cache = "memory",
     config: ConfigPath = None,

@@ -22,6 +22,10 @@ InSandbox = Annotated[bool, typer.Option("--sandbox", help="Use the offline sand
 WRONG_SETTING = 2
 
 
+def option(description: str, metavar: str, *names: str) -> Any:
+    return typer.Option(*names, help=description, metavar=metavar)
+
+
 @contextmanager
 def reporting_wrong_settings() -> Iterator[None]:
     try:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from openclaw_tools.cli.common import ConfigPath, InSandbox, open_client, reporting_wrong_settings
+from openclaw_tools.cli.common import ConfigPath, InSandbox, open_client, option, reporting_wrong_settings
 from openclaw_tools.cli.display import say
 from openclaw_tools.config.errors import ConfigError
 
@@ -18,25 +18,21 @@ if TYPE_CHECKING:
 _TEST_QUERY = "python context managers"
 
 
-def _text(description: str, metavar: str) -> Any:
-    return typer.Option(help=description, metavar=metavar)
-
-
 def configure(
-    provider: Annotated[str | None, _text("The search provider.", "ID")] = None,
-    api_key: Annotated[str | None, _text("Its key; - reads standard input.", "KEY")] = None,
-    api_key_env: Annotated[str | None, _text("A variable that holds its key.", "NAME")] = None,
-    base_url: Annotated[str | None, _text("Its address, as for searxng.", "URL")] = None,
-    region: Annotated[str | None, _text("global or cn, for kimi and minimax.", "NAME")] = None,
-    model: Annotated[str | None, _text('Its model; "" removes it.', "NAME")] = None,
+    provider: Annotated[str | None, option("The search provider.", "ID")] = None,
+    api_key: Annotated[str | None, option("Its key; - reads standard input.", "KEY")] = None,
+    api_key_env: Annotated[str | None, option("A variable that holds its key.", "NAME")] = None,
+    base_url: Annotated[str | None, option("Its address, as for searxng.", "URL")] = None,
+    region: Annotated[str | None, option("global or cn, for kimi and minimax.", "NAME")] = None,
+    model: Annotated[str | None, option('Its model; "" removes it.', "NAME")] = None,
     search: Annotated[bool | None, typer.Option(help="Turn web_search on or off.")] = None,
     fetch: Annotated[bool | None, typer.Option(help="Turn web_fetch on or off.")] = None,
     x_search: Annotated[bool | None, typer.Option(help="Turn x_search on or off.")] = None,
-    x_search_model: Annotated[str | None, _text("Such as grok-4.7.", "NAME")] = None,
+    x_search_model: Annotated[str | None, option("Such as grok-4.7.", "NAME")] = None,
     codex: Annotated[bool | None, typer.Option(help="Turn native Codex search on or off.")] = None,
-    codex_mode: Annotated[Literal["cached", "live"] | None, _text("cached or live.", "MODE")] = None,
+    codex_mode: Annotated[Literal["cached", "live"] | None, option("cached or live.", "MODE")] = None,
     test: Annotated[bool, typer.Option("--test", help="Save only if a test search works.")] = False,
-    section: Annotated[Literal["web"], _text("The only one is web.", "web")] = "web",
+    section: Annotated[Literal["web"], option("The only one is web.", "web")] = "web",
     config: ConfigPath = None,
     sandbox: InSandbox = False,
 ) -> None:

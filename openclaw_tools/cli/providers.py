@@ -48,7 +48,7 @@ def _describe(provider: Provider, config: Config) -> dict[str, str]:
         setup = set_up(provider, config)
     except ConfigError as error:
         return _record(provider.id, f"no: {error}")
-    if not config.plugin_enabled(provider.plugin or provider.id):
+    if not config.plugin_enabled(provider.plugin_id):
         ready = "no: plugin is off"
     elif problem := unavailable(setup):
         ready = f"no: {problem}"

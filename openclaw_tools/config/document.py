@@ -10,7 +10,13 @@ from openclaw_tools.config.errors import ConfigError
 from openclaw_tools.config.legacy import legacy_keys
 from openclaw_tools.config.paths import Paths
 from openclaw_tools.config.references import Secrets
-from openclaw_tools.config.settings import FetchSettings, SearchSettings, Section, XSearchSettings
+from openclaw_tools.config.settings import (
+    X_SEARCH_SECTION,
+    FetchSettings,
+    SearchSettings,
+    Section,
+    XSearchSettings,
+)
 from openclaw_tools.config.substitution import Unresolved, without_unresolved
 from openclaw_tools.config.tree import PLUGIN_SECTIONS, KeyPath, key_path, mapping_at, value_at, walk
 from openclaw_tools.config.validation import check_outline, validate
@@ -60,7 +66,7 @@ class Config:
         self.fetch = self.section(FetchSettings, "tools.web.fetch")
         if clean_key(self.fetch.user_agent) != self.fetch.user_agent.strip():
             raise ConfigError(f"{origin}: tools.web.fetch.userAgent must be one line of Latin-1 text.")
-        self.x_search = self.section(XSearchSettings, "plugins.entries.xai.config.xSearch")
+        self.x_search = self.section(XSearchSettings, X_SEARCH_SECTION)
 
     def get(self, source: str) -> Any:
         """The value at a source, or None."""

@@ -69,7 +69,7 @@ class Secrets:
     def read(self, value: object, where: str) -> Secret:
         """Text, which is empty if nothing is set, or a callable. Opens no file and runs no command."""
         if isinstance(value, Unresolved):
-            return _unset(where, *value.missing)
+            return unset(where, *value.missing)
         if isinstance(value, Mapping):
             return self._follow(value, where)
         if not isinstance(value, str | None):
@@ -81,7 +81,7 @@ class Secrets:
 
     def _follow(self, reference: Mapping[str, Any], where: str) -> Secret:
         if missing := _missing_in(reference):
-            return _unset(where, *missing)
+            return unset(where, *missing)
         source, alias, secret_id = self._parts(reference, where)
         settings = mapping_at(self.data, ["secrets", "providers", alias])
         if settings.get("source") != source:
@@ -89,12 +89,12 @@ class Secrets:
                 return Unavailable(f'{where}: add secrets.providers.{alias}, with source: "{source}".')
             settings = {}
         if missing := _missing_in(settings):
-            return _unset(where, *missing)
+            return unset(where, *missing)
         if source == "env":
             allowed = settings.get("allowlist", [secret_id])
             if not (isinstance(allowed, list) and secret_id in allowed):
                 return Unavailable(f"{where}: add {secret_id} to secrets.providers.{alias}.allowlist.")
-            return self.variables.get(secret_id, "").strip() or _unset(where, secret_id)
+            return self.variables.get(secret_id, "").strip() or unset(where, secret_id)
         if source == "exec" and not self.may_run_commands:
             return Unavailable(f"{where} runs a command, but the file was only found. {HOW_TO_NAME}")
         fetch = {
@@ -125,5 +125,5 @@ def _missing_in(value: object) -> list[str]:
     return [name for _, item in walk(value, ()) if isinstance(item, Unresolved) for name in item.missing]
 
 
-def _unset(where: str, *names: str) -> Unavailable:
+def unset(where: str, *names: str) -> Unavailable:
     return Unavailable(f"{where} needs the variable {', '.join(names)}, which is not set. Set it.")

@@ -21,6 +21,9 @@ Positive = Annotated[int, _Bound(gt=0)]
 Count = Annotated[int, _Bound(ge=0)]
 Minutes = Annotated[float, _Bound(ge=0)]
 
+X_SEARCH_SECTION = "plugins.entries.xai.config.xSearch"
+FIRECRAWL_FETCH_SECTION = "plugins.entries.firecrawl.config.webFetch"
+
 BROWSER_USER_AGENT = (
     "Mozilla/5.0 (Macintosh; Intel Mac OS X 14_7_2) AppleWebKit/537.36 "
     "(KHTML, like Gecko) Chrome/122.0.0.0 Safari/537.36"

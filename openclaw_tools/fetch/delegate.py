@@ -67,7 +67,7 @@ def choose_delegate(context: Context, given: Provider | None) -> Delegate | None
         )
     for provider in registry.all_providers():
         if provider.id == config.fetch.provider.strip() and provider.can("fetch"):
-            enabled = config.plugin_enabled(provider.plugin or provider.id)
+            enabled = config.plugin_enabled(provider.plugin_id)
             return Delegate(provider, context, named=True) if enabled else None
     logger.warning(
         "%s: tools.web.fetch.provider: %r is not a fetch provider. Use firecrawl",

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.errors import ConfigError, suggest
-from openclaw_tools.config.settings import Section, camel
+from openclaw_tools.config.settings import X_SEARCH_SECTION, Section, camel
 from openclaw_tools.config.validation import validate
 from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.providers.payloads import dig
@@ -99,7 +99,7 @@ class ToolPolicy:
 
 def _switch(tool: str) -> str:
     if tool == "x_search":
-        return "plugins.entries.xai.config.xSearch.enabled"
+        return f"{X_SEARCH_SECTION}.enabled"
     return f"tools.web.{'search' if tool.endswith('_search') else 'fetch'}.enabled"
 
 

@@ -81,8 +81,12 @@ class Provider:
         return setup
 
     @property
+    def plugin_id(self) -> str:
+        return self.plugin or self.id
+
+    @property
     def section(self) -> str:
-        return f"plugins.entries.{self.plugin or self.id}.config.webSearch"
+        return f"plugins.entries.{self.plugin_id}.config.webSearch"
 
     @property
     def needs_key(self) -> bool:

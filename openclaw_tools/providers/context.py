@@ -43,7 +43,7 @@ class Context:
     def obstacle(self, setup: Setup) -> str | None:
         """Why a provider cannot run, with the fix."""
         provider = setup.provider
-        if not self.config.plugin_enabled(plugin := provider.plugin or provider.id):
+        if not self.config.plugin_enabled(plugin := provider.plugin_id):
             return (
                 f"The {plugin} plugin is turned off under plugins in {self.config.origin}. Turn it on there."
             )

@@ -6,15 +6,24 @@ from dataclasses import replace
 from typing import Any
 
 from openclaw_tools.config.document import Config
-from openclaw_tools.config.settings import FirecrawlFetchSettings
+from openclaw_tools.config.settings import FIRECRAWL_FETCH_SECTION, FirecrawlFetchSettings
 from openclaw_tools.net.http import origin_of
 from openclaw_tools.providers import Api, Failure, Provider, Reply, SearchRequest, Setup, native
 from openclaw_tools.providers.errors import reason_for_status
-from openclaw_tools.providers.payloads import LONG_SNIPPET, Json, compact, dig, iso_date, objects, row, string
+from openclaw_tools.providers.payloads import (
+    LONG_SNIPPET,
+    Json,
+    compact,
+    dig,
+    iso_date,
+    month_first,
+    objects,
+    row,
+    string,
+)
 from openclaw_tools.providers.request import DATE_FILTERS
 from openclaw_tools.providers.target import Target
 
-FETCH_SECTION = "plugins.entries.firecrawl.config.webFetch"
 _ROW_LISTS = (
     "data.web",
     "data.news",
@@ -40,16 +49,16 @@ class Firecrawl(Provider):
 
     @property
     def key_sources(self) -> tuple[str, ...]:
-        return (f"{FETCH_SECTION}.apiKey", *super().key_sources)
+        return (f"{FIRECRAWL_FETCH_SECTION}.apiKey", *super().key_sources)
 
     @property
     def base_url_sources(self) -> tuple[str, ...]:
-        return (f"{self.section}.baseUrl", f"{FETCH_SECTION}.baseUrl", "FIRECRAWL_BASE_URL")
+        return (f"{self.section}.baseUrl", f"{FIRECRAWL_FETCH_SECTION}.baseUrl", "FIRECRAWL_BASE_URL")
 
     def configure(self, setup: Setup, config: Config) -> Setup:
         origin = "/".join(Target.of(setup).url.split("/")[:3])
         own = origin_of(f"{origin}/").host == "api.firecrawl.dev"
-        scrape = config.section(FirecrawlFetchSettings, FETCH_SECTION)
+        scrape = config.section(FirecrawlFetchSettings, FIRECRAWL_FETCH_SECTION)
         return replace(setup, base_url=origin, private_only=not own, options={"scrape": scrape})
 
     async def search(self, request: SearchRequest, api: Api) -> Json:
@@ -124,9 +133,7 @@ class FirecrawlFree(Firecrawl):
 
 def _time_filter(request: SearchRequest) -> str | None:
     if request.date_range:
-        return "cdr:1,cd_min:{},cd_max:{}".format(
-            *(f"{d.month}/{d.day}/{d.year}" for d in request.date_range)
-        )
+        return "cdr:1,cd_min:{},cd_max:{}".format(*map(month_first, request.date_range))
     return request.freshness and f"qdr:{request.freshness[0]}"
 
 

@@ -89,9 +89,7 @@ async def _chat(query: str, api: Api) -> Json:
         reply = (await api.post("/chat/completions", body)).json()
         choice = reply["choices"][0]
         message = choice["message"]
-        sources += [
-            hit for hit in objects(reply, "search_results") if any(map(hit.get, ("url", "title", "content")))
-        ]
+        sources += objects(reply, "search_results")
         calls = objects(message, "tool_calls") if choice.get("finish_reason") == "tool_calls" else []
         if not (echoes := list(filter(None, map(_echo, calls)))):
             text = string(message.get("content")).strip() or string(message.get("reasoning_content"))

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from datetime import date
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -83,6 +84,10 @@ def iso_date(value: object) -> str | None:
     with suppress(ValueError, OverflowError):
         return parsedate_to_datetime(text).isoformat()
     return None
+
+
+def month_first(day: date | None) -> str | None:
+    return f"{day.month}/{day.day}/{day.year}" if day else None
 
 
 def citations(sources: Iterable[tuple[object, object]]) -> list[Json]:

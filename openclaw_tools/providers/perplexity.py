@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from datetime import date
 from typing import Any
 
 from openclaw_tools.config.document import Config
@@ -15,6 +14,7 @@ from openclaw_tools.providers.payloads import (
     compact,
     dig,
     joined,
+    month_first,
     objects,
     row,
     string,
@@ -99,9 +99,6 @@ def _is_openrouter(key: object) -> bool:
 
 
 def _filters(request: SearchRequest) -> Json:
-    def month_first(day: date | None) -> str | None:
-        return f"{day.month}/{day.day}/{day.year}" if day else None
-
     return {
         "search_domain_filter": request.include or request.domain_filter,
         "search_recency_filter": request.freshness,

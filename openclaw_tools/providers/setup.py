@@ -7,7 +7,7 @@ from typing import Any
 from openclaw_tools.config.credentials import ApiKey, Credential, Unavailable, clean_key, read_secret
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.errors import ConfigError, suggest
-from openclaw_tools.config.settings import FirecrawlFetchSettings, camel
+from openclaw_tools.config.settings import FIRECRAWL_FETCH_SECTION, FirecrawlFetchSettings, camel
 from openclaw_tools.config.substitution import Unresolved
 from openclaw_tools.config.tree import PLUGIN_SECTIONS
 from openclaw_tools.config.validation import check_keys, check_spelling
@@ -84,7 +84,7 @@ def unavailable(setup: Setup) -> str | None:
 
 def config_keys(provider: Provider) -> list[str]:
     """What its `webSearch` section may hold."""
-    absent = _NOT_IN_CONFIG.get(provider.plugin or provider.id, ())
+    absent = _NOT_IN_CONFIG.get(provider.plugin_id, ())
     return [key for key in ("apiKey", "baseUrl", *map(camel, provider.options)) if key not in absent]
 
 
@@ -92,7 +92,7 @@ def check_settings(providers: Iterable[Provider], config: Config) -> None:
     """Name a mistake in any of these providers' settings, whether or not the provider is used."""
     by_plugin: dict[str, list[Provider]] = {}
     for provider in providers:
-        by_plugin.setdefault(provider.plugin or provider.id, []).append(provider)
+        by_plugin.setdefault(provider.plugin_id, []).append(provider)
     for plugin, own in by_plugin.items():
         entry, section = f"plugins.entries.{plugin}", own[0].section
         for path, known in ((entry, ("enabled", "config")), (f"{entry}.config", PLUGIN_SECTIONS)):
@@ -106,7 +106,7 @@ def check_settings(providers: Iterable[Provider], config: Config) -> None:
             _options(provider, config, {})
         accepted = dict.fromkeys(key for provider in own for key in config_keys(provider))
         check_keys(config.get(section) or (), accepted, f"{config.origin}: {section}")
-    config.section(FirecrawlFetchSettings, "plugins.entries.firecrawl.config.webFetch")
+    config.section(FirecrawlFetchSettings, FIRECRAWL_FETCH_SECTION)
 
 
 def _check_placement(provider: Provider, config: Config, plugins: Iterable[str]) -> None:

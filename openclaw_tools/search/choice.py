@@ -7,6 +7,7 @@ from openclaw_tools.config.credentials import Unavailable
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.errors import ConfigError
 from openclaw_tools.config.profiles import Profiles
+from openclaw_tools.config.references import unset
 from openclaw_tools.config.substitution import Unresolved
 from openclaw_tools.config.tree import value_at
 from openclaw_tools.net.events import logger
@@ -93,7 +94,7 @@ def has_plugin_record(provider_id: str, document: object) -> bool:
 
 def _evidence(provider: Provider, config: Config) -> object:
     """The key or base URL by which a provider would be detected."""
-    if provider.order is None or not config.plugin_enabled(provider.plugin or provider.id):
+    if provider.order is None or not config.plugin_enabled(provider.plugin_id):
         return None
     if not provider.needs_key:
         return next(filter(None, map(config.secret, provider.base_url_sources)), None)
@@ -125,7 +126,7 @@ def _nothing_detected(config: Config) -> list[str | None]:
 def _configured(config: Config) -> list[Provider]:
     named, where = config.get(PROVIDER_SETTING), f"{config.origin}: {PROVIDER_SETTING}"
     if isinstance(named, Unresolved):
-        raise ConfigError(f"{where} needs the variable {', '.join(named.missing)}, which is not set. Set it.")
+        raise ConfigError(unset(where, *named.missing).reason)
     if named.strip() in ("", "auto"):
         raise ConfigError(f"{where} must be a provider's id. To have one detected, remove the setting.")
     try:

@@ -9,7 +9,7 @@ from openclaw_tools.fetch.policy import check_delegable, fetch_restriction
 from openclaw_tools.output.shapes import Output
 from openclaw_tools.parameters import Signature, choice, flag, integer, one_of, strings, text
 from openclaw_tools.providers import Api, SearchRequest
-from openclaw_tools.providers.domains import narrow, read_domain
+from openclaw_tools.providers.domains import read_domain
 from openclaw_tools.providers.firecrawl import Firecrawl, firecrawl_rows
 from openclaw_tools.providers.payloads import Json, compact
 from openclaw_tools.search.arguments import QUERY, read_country
@@ -38,17 +38,7 @@ class FirecrawlSearch(VendorOperation):
     )
 
     def prepare(self, arguments: Json) -> Json:
-        include, exclude = narrow(
-            arguments.get("include_domains", ()),
-            arguments.get("exclude_domains", ()),
-            self.context.allowed_domains,
-        )
-        return {
-            "count": self.context.max_results,
-            **arguments,
-            "include_domains": include,
-            "exclude_domains": exclude,
-        }
+        return {"count": self.context.max_results, **self.narrowed(arguments)}
 
     async def run(self, arguments: Json, api: Api) -> Output:
         include, exclude = arguments["include_domains"], arguments["exclude_domains"]

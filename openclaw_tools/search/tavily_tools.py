@@ -10,8 +10,8 @@ from openclaw_tools.output.normalizer import prose
 from openclaw_tools.output.shapes import Output
 from openclaw_tools.parameters import Signature, choice, flag, integer, strings, text
 from openclaw_tools.providers import Api, SearchRequest
-from openclaw_tools.providers.domains import narrow, read_domain
-from openclaw_tools.providers.payloads import Json, compact, joined, objects, row, string
+from openclaw_tools.providers.domains import read_domain
+from openclaw_tools.providers.payloads import Json, joined, objects, row, string
 from openclaw_tools.providers.request import FRESHNESS_DAYS
 from openclaw_tools.providers.tavily import tavily_row
 from openclaw_tools.search.arguments import FRESHNESS_ALIASES, QUERY
@@ -38,13 +38,7 @@ class TavilySearch(VendorOperation):
     )
 
     def prepare(self, arguments: Json) -> Json:
-        include, exclude = narrow(
-            arguments.get("include_domains", ()),
-            arguments.get("exclude_domains", ()),
-            self.context.allowed_domains,
-        )
-        body = {"max_results": self.context.max_results, **arguments}
-        body |= {"include_domains": include, "exclude_domains": exclude}
+        body = {"max_results": self.context.max_results, **self.narrowed(arguments)}
         return {name: value for name, value in body.items() if value}
 
     async def run(self, arguments: Json, api: Api) -> Output:
@@ -95,7 +89,7 @@ class TavilyExtract(VendorOperation):
         return {name: value for name, value in arguments.items() if value}
 
     async def run(self, arguments: Json, api: Api) -> Output:
-        reply = (await api.post("/extract", compact(arguments))).json()
+        reply = (await api.post("/extract", arguments)).json()
         pages, failed = objects(reply, "results"), objects(reply, "failed_results")
         if not pages:
             reasons = "; ".join(f"{miss.get('url')}: {miss.get('error')}" for miss in failed)

@@ -14,6 +14,7 @@ from openclaw_tools.providers import registry
 from openclaw_tools.providers.api import Api
 from openclaw_tools.providers.base import Setup
 from openclaw_tools.providers.context import Context
+from openclaw_tools.providers.domains import narrow
 
 
 class VendorOperation(ABC):
@@ -25,6 +26,7 @@ class VendorOperation(ABC):
         self.context = context
         self.setup = self.configure(context.set_up(registry.find(self.provider_id)))
         self.obstacle = context.obstacle(self.setup) or self.restriction()
+        self._key = (context.scope, self.name, self.setup.identity, context.allowed_domains)
 
     def configure(self, setup: Setup) -> Setup:
         return setup
@@ -37,6 +39,15 @@ class VendorOperation(ABC):
     def prepare(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Check the repaired arguments against each other and the limits, before cache and network."""
         return arguments
+
+    def narrowed(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """The arguments, with their two domain lists brought inside `allowed_domains`."""
+        include, exclude = narrow(
+            arguments.get("include_domains", ()),
+            arguments.get("exclude_domains", ()),
+            self.context.allowed_domains,
+        )
+        return {**arguments, "include_domains": include, "exclude_domains": exclude}
 
     @abstractmethod
     async def run(self, arguments: dict[str, Any], api: Api) -> Output: ...
@@ -64,11 +75,8 @@ class VendorOperation(ABC):
         context = self.context
         # A model may choose its own wait, but not past the developer's.
         waits = [wait for wait in (context.timeout, ready.get("timeout_seconds")) if wait]
-        key = repr(
-            (context.scope, self.name, self.setup.identity, context.allowed_domains, sorted(ready.items()))
-        )
         return context.runtime.cache.obtain(
-            key,
+            repr((*self._key, sorted(ready.items()))),
             partial(self._produce, ready),
             ttl=context.ttl(self.cache_minutes),
             timeout=min(waits, default=self.default_timeout),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any, TypedDict
 
+from openclaw_tools.config.settings import X_SEARCH_SECTION
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.fields import within
 from openclaw_tools.output.shapes import Output
@@ -17,7 +18,6 @@ from openclaw_tools.search.arguments import QUERY
 from openclaw_tools.search.reading import read_payload
 from openclaw_tools.search.vendor import VendorOperation
 
-_SECTION = "plugins.entries.xai.config.xSearch"
 _HANDLE = re.compile(r"(?:(?:https?://)?(?:www\.)?(?:x|twitter)\.com/)?@?(\w{1,50})/?")
 
 
@@ -45,7 +45,7 @@ class _GrokOnX(Grok):
 
     @property
     def base_url_sources(self) -> tuple[str, ...]:
-        return (f"{_SECTION}.baseUrl", *super().base_url_sources)
+        return (f"{X_SEARCH_SECTION}.baseUrl", *super().base_url_sources)
 
 
 class XSearch(VendorOperation):
@@ -79,7 +79,7 @@ class XSearch(VendorOperation):
         keywords = (given and given.options) or {}
         options = {
             "model": keywords.get("model") or settings.model or DEFAULT_MODEL,
-            "model_setting": f"{_SECTION}.model",
+            "model_setting": f"{X_SEARCH_SECTION}.model",
             "inline_citations": keywords.get("inline_citations", settings.inline_citations),
             "max_turns": settings.max_turns,
         }
@@ -87,7 +87,7 @@ class XSearch(VendorOperation):
 
     def restriction(self) -> str | None:
         if self.context.config.x_search.enabled is False:
-            return f"x_search is turned off by {_SECTION}.enabled in {self.context.config.origin}."
+            return f"x_search is turned off by {X_SEARCH_SECTION}.enabled in {self.context.config.origin}."
         if self.context.allowed_domains and not within("x.com", self.context.allowed_domains):
             return "x_search reads x.com, which is outside allowed_domains. Add it there."
         return unavailable(self.setup)
