@@ -134,3 +134,78 @@ def test_a_teaser_takes_its_label_with_it():
     text = article(inside="<p>NOISE, see also:</p><p><a href=/b>NOISE, another story of ours</a></p>")
     assert text.count("river") == 24
     assert "NOISE" not in text
+
+
+HEADLINES = "<li><a href=/b>NOISE, one more of the stories that we ran today</a>" * 40
+LIVE_POST = f"<div><p>{'NOISE from our live blog. ' * 9}</div>"
+CARD = "<div><h3><a href=/b>KEPT, a lamp of ours</a></h3><p>In stock, at 20 euros.</p></div>"
+
+
+@pytest.mark.parametrize("dated", [DATED, ""])
+@pytest.mark.parametrize(
+    "column",
+    [
+        f"<div id=right><h2>NOISE</h2><ul>{HEADLINES}</ul></div>",
+        f"<div id=right><table><tr><td>NOISE<td><ul>{HEADLINES}</ul></table></div>",
+        f"<div class=sidebar>{LIVE_POST * 20}</div>",
+    ],
+    ids=["headlines", "table", "longer than the story"],
+)
+def test_a_column_beside_an_article_is_dropped_whatever_its_size(dated, column):
+    text = text_of(f"{dated}<div id=left><h1>{HEADLINE}</h1><div>{PROSE * 2}</div></div>{column}")
+    assert text.count("river") == 24
+    assert "NOISE" not in text
+
+
+@pytest.mark.parametrize(
+    "appendix",
+    [f"<ul>{'<li>KEPT, 200 g' * 8}</ul>", f"<p>{'KEPT, our verdict on it, all things weighed. ' * 8}"],
+)
+def test_what_follows_the_text_in_the_same_article_is_kept(appendix):
+    story = f"<div class=story><h1>{HEADLINE}</h1>{PROSE * 2}</div>"
+    assert text_of(f"{DATED}<article>{story}<div>{appendix}</div></article>").count("KEPT") == 8
+
+
+def test_an_aside_of_the_author_is_kept():
+    assert "KEPT" in article(f"<aside><p>{'KEPT, a note on other devices. ' * 10}</aside>")
+
+
+@pytest.mark.parametrize("wrapper", ["div class=tone-comment", "aside"])
+def test_a_story_under_its_headline_is_kept_whatever_it_is_called(wrapper):
+    about = (
+        f"<div>{'<p>We are a newspaper that has been owned by its readers for a hundred years.' * 40}</div>"
+    )
+    story = f"<article><h1>{HEADLINE}</h1><{wrapper}>{PROSE * 4}</{wrapper.split()[0]}></article>"
+    assert text_of(f"{DATED}{story}{about}").count("river") == 48
+
+
+def test_one_long_comment_does_not_replace_a_short_story():
+    comment = f"<div id=comments><div>{PROSE.replace('river', 'NOISE') * 3}</div></div>"
+    text = text_of(f"{DATED}<article><h1>{HEADLINE}</h1><div>{PROSE[:440]}</div>{comment}</article>")
+    assert "river" in text
+    assert "NOISE" not in text
+
+
+def test_the_parts_of_a_story_that_share_its_misleading_name_are_kept():
+    parts = "".join(f"<div class=text-widget>{PROSE * size}</div>" for size in (8, 1))
+    assert text_of(f"{DATED}<div><h1>{HEADLINE}</h1>{parts}</div>").count("river") == 9 * 12
+
+
+def test_a_post_that_is_named_for_its_author_is_no_byline():
+    posts = "".join(f"<div class='hentry author-{name}'>{PROSE}</div>" for name in "abcde")
+    assert text_of(f"<h1>News</h1>{posts}").count("river") == 5 * 12
+
+
+@pytest.mark.parametrize("advice", ["", f"<div>{PROSE[:440]}</div>"])
+def test_a_listing_with_a_date_is_still_a_listing(advice):
+    page = f"{DATED}<h1>Lamps</h1><div class=search>{CARD * 20}</div>{advice}{PROSE[:88]}"
+    assert text_of(page).count("KEPT") == 20
+
+
+def test_a_headline_above_the_main_element_is_kept_with_its_lead():
+    text = text_of(f"<a href=/>NOISE</a><div><h1>{HEADLINE}</h1><p>Nobody is hurt.</div><main>{PROSE}</main>")
+    assert text.startswith(f"{HEADLINE}\n\nNobody is hurt.\n\nThe river")
+
+
+def test_a_logo_is_no_headline():
+    assert text_of(f"<div><h1><a href=/>NOISE</a></h1></div><main>{PROSE}</main>").startswith("The river")

@@ -18,4 +18,5 @@ def test_page_kind(name, mode):
     page = extract((FOLDER / name).read_bytes(), url=expected["url"], mode=mode)
     assert [words for words in expected["must"] if words not in page.text] == []
     assert [words for words in expected["must_not"] if words in page.text] == []
-    assert (page.obstacle, page.warning) == (None, None)
+    assert page.obstacle is None
+    assert (page.warning is not None) == (name == "08b-comments-outweigh-article.html")

@@ -83,3 +83,10 @@ def test_a_streamed_segment_replaces_its_fallback_where_that_stood():
 def test_segments_that_nest_or_never_close_do_no_harm(opening):
     segments = "".join(f"<div hidden id=S:{n}>x{opening.format(n + 1)}</div></div>" for n in range(2000))
     assert "x" in text_of(f"<body>{opening.format(0)}{segments}")
+
+
+def test_a_page_behind_a_dialog_is_kept():
+    page = (
+        f"<div aria-hidden=true><h1>KEPT</h1>{PROSE * 3}</div><div role=dialog><p>Subscribe to read on.</div>"
+    )
+    assert "KEPT" in text_of(page)

@@ -4,21 +4,18 @@ On a listing or in a thread the same markup is content, so none of this applies 
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 
 from turbohtml import Element, Node
 
 from openclaw_tools.extraction.html.hints import Genre
 from openclaw_tools.extraction.html.links import is_on_site
-from openclaw_tools.extraction.html.region import MIN_ARTICLE_PROSE, Region
+from openclaw_tools.extraction.html.region import DATA, Region
+from openclaw_tools.extraction.html.story import MAX_CARD, WRAPPERS
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_WRAPPERS = frozenset({"div", "section", "article", "main", "td"})
-_LINES = ", ".join({"p", "li", "th", "dt", "dd"} | _WRAPPERS | _HEADINGS)
+_LINES = ", ".join({"p", "li", "th", "dt", "dd"} | WRAPPERS | _HEADINGS)
 _RUNNING_TEXT = frozenset({"p", "ul", "ol", "dl", "table", "pre", "blockquote"})
-_NOT_THE_STORY = "aside, footer, dialog, [role*=dialog], [role=complementary]"
-_MAX_CANDIDATES = 10
 
 _CAPTIONS = "figcaption, [class*=caption i]:not(table, caption), [class*=gallery i], [class*=slideshow i]"
 _MAX_CAPTIONS = 300
@@ -27,31 +24,11 @@ _NOT_A_PHOTO = "pre, table, dl, blockquote, h1, h2"
 
 # In bytes of text.
 _MIN_TEASER_LINK = 15
-_MAX_CARD = 500
 _MAX_LABEL = 30
 
-_MIN_TRAILER_LINK_DENSITY = 0.1
+_MAX_TABLE_LINK_DENSITY = 0.7
 _MAX_INSETS = 8
 _MAX_INSET_SHARE = 0.25
-
-
-def find_story(region: Region, comments: Set[Element]) -> Element | None:
-    """Return the element with the most prose in paragraphs of its own, if that is enough for an article."""
-    sizes = region.sizes
-    prose: Counter[Element] = Counter()
-    for element in sizes.paragraphs:
-        running, tag = sizes[element].running, element.tag
-        # Some sites wrap each paragraph. Others have none, but only text and line breaks.
-        if tag in _WRAPPERS and running > _MAX_CARD:
-            prose[element] += running
-        elif tag in _WRAPPERS or tag == "p":
-            prose[sizes.first_larger(element)] += running
-    for element, amount in prose.most_common(_MAX_CANDIDATES):
-        lineage = {element, *element.ancestors}
-        is_aside = element.closest(_NOT_THE_STORY) or not comments.isdisjoint(lineage)
-        if amount >= MIN_ARTICLE_PROSE and region.root in lineage and not is_aside:
-            return element
-    return None
 
 
 class Article:
@@ -119,7 +96,7 @@ class Article:
         short = (
             caption
             for caption in region.root.select(_CAPTIONS)[:_MAX_CAPTIONS]
-            if 0 < self._sizes[caption].text <= _MAX_CARD
+            if 0 < self._sizes[caption].text <= MAX_CARD
         )
         captions = region.outermost(
             caption for caption in short if caption not in self._kept and _is_of_a_photo(caption)
@@ -144,10 +121,8 @@ class Article:
     def drop_trailers(self) -> None:
         """Drop the blocks after the one with both the headline and the story, unless the text goes on."""
         region, story = self._region, self._story
-        if self._genre is Genre.OTHER:
-            return
         lineage = list(filter(region.has, (story, *_elements(story.ancestors))))
-        kinds = set(map(_kind, lineage))
+        kinds = set(map(_kind, lineage)) - {("div",)}
         for holder in lineage:
             # What follows the header of an article is its body, even if the lead is longer.
             if holder not in region.holds_headline or holder.matches("article *, header, header *"):
@@ -160,7 +135,7 @@ class Article:
         if self._genre is Genre.OTHER:
             return
         parent = self._region.root
-        while parent.tag in _WRAPPERS | {"body"} and not self._sizes[parent].running:
+        while parent.tag in WRAPPERS | {"body"} and not self._sizes[parent].running:
             children = self._region.children(parent)
             while children and self._is_label(children[-1]):
                 self._region.drop([children.pop()])
@@ -173,11 +148,12 @@ class Article:
         sizes, size = self._sizes, self._sizes[block]
         if not size.text or block in self._kept or block.tag in _RUNNING_TEXT | _HEADINGS:
             return False
+        if size.is_unlinked:
+            return not size.prose and not block.select_one(DATA)
         if not size.prose:
-            return not block.select_one("table, dl")
-        if size.linked < _MIN_TRAILER_LINK_DENSITY * size.text or _kind(block) in kinds_of_story:
-            return False
-        return all(sizes[paragraph.parent].prose <= _MAX_CARD for paragraph in block.select("p"))
+            return size.linked > _MAX_TABLE_LINK_DENSITY * size.text or not block.select_one("table, dl")
+        is_short = (sizes[paragraph.parent].prose <= MAX_CARD for paragraph in block.select("p"))
+        return _kind(block) not in kinds_of_story and all(is_short)
 
     def _announces(self, element: Element) -> bool:
         """Tell whether the element is a short line such as "Read more:" or "DON'T MISS"."""
@@ -211,7 +187,7 @@ class Article:
             return None
         is_paragraph = card.tag == "p"
         for outer in card.ancestors:
-            if outer in self._kept or sizes[outer].text > _MAX_CARD or not isinstance(outer, Element):
+            if outer in self._kept or sizes[outer].text > MAX_CARD or not isinstance(outer, Element):
                 break
             if is_paragraph and sizes[outer].prose:  # a line of the text, and not the title of a card
                 break
@@ -220,7 +196,7 @@ class Article:
             ):
                 break
             card = outer
-        return card if sizes[card].text <= _MAX_CARD and card.tag not in _HEADINGS else None
+        return card if sizes[card].text <= MAX_CARD and card.tag not in _HEADINGS else None
 
 
 def _elements(nodes: Iterable[Node]) -> Iterator[Element]:

@@ -14,6 +14,7 @@ from turbohtml import Document, Element
 
 from openclaw_tools.extraction.html.hints import Clutter, Hint, find_suspects, has_anchor_id, hint
 from openclaw_tools.extraction.html.region import MAIN, MIN_ARTICLE_PROSE, Region, with_ancestors
+from openclaw_tools.extraction.html.story import Story
 
 _SITE_FRAME = """
     nav, [role=navigation], [role=contentinfo], footer:not(main *, article *, blockquote *),
@@ -75,7 +76,33 @@ class Boilerplate:
             if found and not sizes.is_in_a_sentence(element):
                 self._hints[element] = found
                 self._by_kind[found.kind].append(element)
+        self._spared: set[Element] = set()
         self.comments = frozenset(self._by_kind[Clutter.COMMENTS])
+        self.furniture = frozenset(self._by_kind[Clutter.FURNITURE])
+
+    def spare_more_of(self, story: Story) -> None:
+        """Keep the author's asides, and the prose near the story that has the same misleading name as it."""
+        sizes = self._region.sizes
+        holders = with_ancestors(story.body)
+        names = {found for element, found in self._hints.items() if element in holders}
+        for element, found in self._hints.items():
+            if sizes[element].prose < MIN_ARTICLE_PROSE:
+                continue
+            is_own_aside = (
+                found.cause == "aside" and sizes[element].is_unlinked and element.parent == story.body
+            )
+            if is_own_aside or (found in names and story.reaches(element)):
+                self._spared.add(element)
+
+    def drop_beyond(self, story: Story) -> None:
+        """Drop the clutter around a whole story and its headline, however much of the page it is."""
+        region = self._region
+        clutter = (
+            element
+            for element in self._of_kind(Clutter.FURNITURE, Clutter.MINOR)
+            if element not in region.holds_code
+        )
+        region.drop(region.outermost(element for element in clutter if not story.reaches(element)))
 
     def spare_byline(self) -> None:
         """Keep the short line under the headline that says who wrote the page, and when."""
@@ -126,5 +153,5 @@ class Boilerplate:
         return prose
 
     def _of_kind(self, *kinds: Clutter) -> list[Element]:
-        protected = self._region.protected
-        return [element for kind in kinds for element in self._by_kind[kind] if element not in protected]
+        kept = self._region.protected | self._spared
+        return [element for kind in kinds for element in self._by_kind[kind] if element not in kept]

@@ -25,7 +25,8 @@ _HIDDEN = "[hidden]:not([hidden=until-found i]), [aria-hidden*=true i], dialog:n
 _ANIMATED = "[data-w-id], [data-aos], [data-framer-appear-id], [data-animate], [class*=fade], [class*=animat]"
 _MAIN = "main, [role=main]"
 _DIALOG = "dialog, [role*=dialog], [class*=modal], [class*=popup]"
-_RIVALS = "h1, p:not(:is(header, footer, nav, noscript, [id*=cookie], [class*=cookie], [class*=load]) *)"
+_SURROUNDINGS = "header, footer, nav, noscript, [id*=cookie], [class*=cookie], [class*=load]"
+_RIVALS = f":is(h1, p:not(:is({_SURROUNDINGS}) *)):not(:is({_DIALOG}):not(html, body) *)"
 _MIN_VEILED_CHARS = 200
 _MIN_VEILED_SHARE = 0.5
 _MAX_FORMULA_NODES = 3

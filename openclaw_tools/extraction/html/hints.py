@@ -125,7 +125,7 @@ def hint(element: Element) -> Hint | None:
     if element.attr("itemprop") == "author":
         return Hint(Clutter.BYLINE, "author")
     if found := _name_hint((element.attr("class") or "")[:_MAX_NAME_CHARS]):
-        return found
+        return None if element.has_class("hentry") else found  # a post is named for its author and topics
     if (name := element.attr("id")) and (found := _name_hint(name[:_MAX_NAME_CHARS])):
         return None if has_anchor_id(element) else found
     return None

@@ -19,7 +19,7 @@ def describe_loss(selection: Selection, hidden: list[Element]) -> str | None:
         return "Most of this page's text was left out because the page hides it from readers."
     if selection.boilerplate > max(_MIN_LOSS, _BOILERPLATE_FACTOR * kept):
         return "Most of this page's text was left out because it looked like menus, teasers or notices."
-    if selection.comments > max(_MIN_LOSS, _BOILERPLATE_FACTOR * kept):
+    if selection.comments > max(_MIN_LOSS, kept):
         return "Most of this page's text is readers' comments, which were left out."
     return None
 

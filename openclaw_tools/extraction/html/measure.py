@@ -13,6 +13,7 @@ _INLINE = frozenset(
 MIN_PROSE = 60
 _MIN_CLAUSE = 20
 _WEIGHT_OF_FRAGMENTS = 0.2
+_MAX_LINK_DENSITY_OF_TEXT = 0.1
 
 
 def text_length(node: Node) -> int:
@@ -30,13 +31,18 @@ class Size:
     running: int = 0  # unlinked text that is not inside a further block
 
     @property
+    def is_unlinked(self) -> bool:
+        """Whether there are no more links than an author sets in a text."""
+        return self.linked < _MAX_LINK_DENSITY_OF_TEXT * self.text
+
+    @property
     def weight(self) -> float:
         """How much this looks like content: sentences count for more than labels and links."""
         return self.prose + _WEIGHT_OF_FRAGMENTS * (self.text - self.prose)
 
 
 class Sizes(dict[Node | None, Size]):
-    """The size of each element with text under a root, kept current by `drop`.
+    """The size of each element with text under a root, kept current by `drop` and `move`.
 
     Attributes:
         paragraphs: The blocks whose own running text is prose.
@@ -102,10 +108,20 @@ class Sizes(dict[Node | None, Size]):
         return 2 * size.text > line.text and element.matches(":is(h1, h2, h3, h4, h5, h6) > *")
 
     def drop(self, element: Element) -> None:
-        """Remove the element from the page, and its text from the size of its ancestors."""
-        size = self[element]
-        for outer in filter(None, map(self.get, element.ancestors)) if size.text else ():
-            outer.text -= size.text
-            outer.prose -= size.prose
-            outer.linked -= size.linked
+        """Remove the element from the page."""
+        self._add_to_ancestors(element, -1)
         element.decompose()
+
+    def move(self, element: Element, parent: Element) -> None:
+        """Make the element the first child of `parent`."""
+        self._add_to_ancestors(element, -1)
+        parent.insert(0, element)
+        self._add_to_ancestors(element, 1)
+
+    def _add_to_ancestors(self, element: Element, sign: int) -> None:
+        size = self[element]
+        text, prose, linked = sign * size.text, sign * size.prose, sign * size.linked
+        for outer in filter(None, map(self.get, element.ancestors)) if text else ():
+            outer.text += text
+            outer.prose += prose
+            outer.linked += linked

@@ -7,8 +7,13 @@ from turbohtml import Element, Node
 from openclaw_tools.extraction.html.measure import Sizes
 
 MAIN = "main, [role=main]"
+ARTICLE_BODY = "[itemprop=articleBody]"
+DATA = "li + li, tr + tr, dd"
 MIN_ARTICLE_PROSE = 250
+MUCH_PROSE = 1_000
 _MIN_MAIN_SHARE = 0.5
+_MAX_HEADER = 600
+_MAX_HEADER_LINK_DENSITY = 0.25
 
 
 def with_ancestors(*elements: Element | None) -> set[Node]:
@@ -47,11 +52,13 @@ class Region:
             and own_main != self.root != body
         ):
             self.root, main = body, own_main  # the largest of several holds other stories
+        if headline and not self.has(headline) and not self.root.select_one("h1"):
+            self._take_in(headline)
         self.size = sizes[self.root]
         self.headline = headline if headline and self.has(headline) else self.root.select_one("h1")
         self.holds_headline = with_ancestors(self.headline)
         self.holds_code = with_ancestors(*self.root.select("pre"))
-        self.protected = with_ancestors(self.headline, main, main.select_one("[itemprop=articleBody]"))
+        self.protected = with_ancestors(self.headline, main, main.select_one(ARTICLE_BODY))
 
     def protect(self, *elements: Element | None) -> None:
         """Keep the elements from being dropped whole. Their parts still may be."""
@@ -83,3 +90,16 @@ class Region:
         return [
             element for element in chosen if chosen.keys().isdisjoint(element.ancestors) and self.has(element)
         ]
+
+    def _take_in(self, headline: Element) -> None:
+        """Move a headline that stands above `<main>` into it, with its lead."""
+        if headline.closest("a") or headline.select_one("a"):  # a logo
+            return
+        header, lineage = headline, with_ancestors(self.root)
+        for outer in headline.ancestors:
+            size = self.sizes[outer]
+            is_bulky = size.text > _MAX_HEADER or size.linked > _MAX_HEADER_LINK_DENSITY * size.text
+            if is_bulky or outer in lineage or not isinstance(outer, Element):
+                break
+            header = outer
+        self.sizes.move(header, self.root)

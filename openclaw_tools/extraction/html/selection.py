@@ -7,12 +7,13 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from openclaw_tools.extraction.html.answers import label_answers
-from openclaw_tools.extraction.html.articles import Article, find_story
+from openclaw_tools.extraction.html.articles import Article
 from openclaw_tools.extraction.html.boilerplate import Boilerplate, thin_out
 from openclaw_tools.extraction.html.hints import Clutter, Genre
 from openclaw_tools.extraction.html.listings import find_contents, find_listing, find_sections
 from openclaw_tools.extraction.html.measure import Size
-from openclaw_tools.extraction.html.region import MIN_ARTICLE_PROSE, Region
+from openclaw_tools.extraction.html.region import DATA, MAIN, MIN_ARTICLE_PROSE, MUCH_PROSE, Region
+from openclaw_tools.extraction.html.story import Story, find_story
 
 _NOTICES = "[role*=dialog], [id*=consent i], [id*=cookie i], div[class*=consent i], div[class*=cookie i]"
 _CONTAINERS = frozenset({"div", "section", "article", "main", "form", "table", "tbody", "tr", "td", "center"})
@@ -24,7 +25,6 @@ _MIN_CORE_SHARE = 0.7
 _MAX_LINK_LIST_SHARE = 0.5
 _MIN_STORY_SHARE = {Genre.ARTICLE: 0.15, Genre.DATED: 0.25, Genre.OTHER: 0.3}
 
-_MUCH_PROSE = 1_000
 _MAX_ARTICLE_LINK_DENSITY = 0.25
 _LINK_LIST_DENSITY = 0.7
 _MIN_LINKS_IN_LIST = 3
@@ -47,9 +47,14 @@ def select_content(body: Element, headline: Element | None, genre: Genre, url: s
     thin_out(body)
     region = Region(body, headline)
     boilerplate = Boilerplate(region)
-    story = find_story(region, boilerplate.comments)
+    story = find_story(region, boilerplate.comments, boilerplate.furniture)
+    if genre is not Genre.OTHER and _opens_with_listing(region, story):
+        genre = Genre.OTHER  # some sites date every page, or call it an article
     parts = _find_parts(region, boilerplate) if genre is Genre.OTHER else []
-    region.protect(story, *parts)
+    region.protect(*parts)
+    if story:
+        region.protect(story.body)
+        boilerplate.spare_more_of(story)
     boilerplate.spare_byline()
     if genre is Genre.OTHER:
         boilerplate.spare_listing()
@@ -57,16 +62,8 @@ def select_content(body: Element, headline: Element | None, genre: Genre, url: s
     boilerplate.drop(Clutter.BYLINE)
     comments = boilerplate.drop_comments()
 
-    if story and not parts and region.sizes[story].prose >= _MIN_STORY_SHARE[genre] * region.size.prose:
-        article = Article(region, story, genre)
-        article.drop_other_articles()
-        article.drop_teasers(url)
-        article.drop_echoes()
-        article.drop_captions()
-        article.drop_preamble()
-        article.drop_trailers()
-        _close_in(region)
-        article.drop_parting_labels()
+    if story and not parts and _is_the_subject(region, story, genre):
+        _pare_article(region, boilerplate, story, genre, url)
     else:
         _close_in(region, whole=frozenset(parts))
     return Selection(region.root, region.size, region.whole_prose - region.size.prose - comments, comments)
@@ -79,7 +76,7 @@ def select_prose(body: Element, *, exceeding: int) -> Element | None:
     """
     body.remove(_NOTICES)
     region = Region(body, None)
-    if region.size.prose < max(_MUCH_PROSE, exceeding):
+    if region.size.prose < max(MUCH_PROSE, exceeding):
         return None
     _close_in(region)
     return region.root
@@ -95,6 +92,34 @@ def _select_thread(body: Element, headline: Element | None) -> Selection:
     boilerplate.drop(Clutter.SIGNATURE)
     _close_in(region)
     return Selection(region.root, region.size, region.whole_prose - region.size.prose, comments=0)
+
+
+def _pare_article(region: Region, boilerplate: Boilerplate, story: Story, genre: Genre, url: str) -> None:
+    if story.is_whole:
+        boilerplate.drop_beyond(story)
+    article = Article(region, story.body, genre)
+    article.drop_other_articles()
+    article.drop_teasers(url)
+    article.drop_echoes()
+    article.drop_captions()
+    article.drop_preamble()
+    if genre is not Genre.OTHER or (story.is_whole and not region.root.matches(MAIN)):
+        article.drop_trailers()
+    _close_in(region)
+    article.drop_parting_labels()
+
+
+def _opens_with_listing(region: Region, story: Story | None) -> bool:
+    """Tell whether a listing comes between the headline and the page's prose, if it has any."""
+    if story is None:
+        return bool(find_listing(region))
+    return not story.is_whole and any(
+        story.reaches(listing) and story.body in listing.following for listing in find_listing(region)
+    )
+
+
+def _is_the_subject(region: Region, story: Story, genre: Genre) -> bool:
+    return story.is_whole or region.sizes[story.body].prose >= _MIN_STORY_SHARE[genre] * region.size.prose
 
 
 def _find_parts(region: Region, boilerplate: Boilerplate) -> list[Element]:
@@ -135,7 +160,7 @@ def _drop_surroundings(region: Region) -> None:
             after_headline = after_headline or child in region.holds_headline
             if not (after_headline and sizes[child].prose):
                 region.drop([child])
-        region.drop(after)
+        region.drop(child for child in after if not _is_an_appendix(region, child))
         parent = core
 
 
@@ -150,6 +175,14 @@ def _continues(region: Region, core: Element, sibling: Element) -> bool:
         return True
     kind = (core.tag, core.attr("class"))
     return kind == (sibling.tag, sibling.attr("class")) and (kind != ("div", None) or bool(size.prose))
+
+
+def _is_an_appendix(region: Region, element: Element) -> bool:
+    """Tell whether a block after the text adds to it: a table of data, a list of parts, a verdict."""
+    size = region.sizes[element]
+    if not size.is_unlinked or element.closest(f"article, {MAIN}") not in region.holds_headline:
+        return False
+    return size.prose >= MIN_ARTICLE_PROSE or element.select_one(DATA) is not None
 
 
 def _drop_link_lists(region: Region, whole: Set[Element]) -> None:

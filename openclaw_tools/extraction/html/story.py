@@ -1,0 +1,92 @@
+"""The longest run of paragraphs on a page, which is the body of an article if the page is one."""
+
+from collections import Counter
+from collections.abc import Set
+from typing import NamedTuple
+
+from turbohtml import Element, Node
+
+from openclaw_tools.extraction.html.region import ARTICLE_BODY, MIN_ARTICLE_PROSE, MUCH_PROSE, Region
+
+WRAPPERS = frozenset({"div", "section", "article", "main", "td"})
+MAX_CARD = 500  # bytes of text in a teaser or a caption
+
+_MARGINS = "aside, footer, [role=complementary]"
+_DIALOGS = "dialog, [role*=dialog]"
+_MAX_CANDIDATES = 10
+_MIN_SHARE_OF_SCOPE = 0.5
+_MIN_SHARE_OF_MARGIN = 0.8
+
+
+class Story(NamedTuple):
+    """A run of paragraphs, and its place on the page.
+
+    Attributes:
+        body: The element whose paragraphs they are.
+        scope: The smallest element that holds the headline too, if there is a headline.
+        is_whole: Whether the paragraphs are many, and most of their scope. If not, they may be only an
+            introduction to what follows, or one section of several.
+    """
+
+    body: Element
+    scope: Node | None
+    is_whole: bool
+
+    def reaches(self, element: Node) -> bool:
+        """Tell whether the element is in the story's scope."""
+        return self.scope in set(element.ancestors)
+
+
+def find_story(region: Region, comments: Set[Element], furniture: Set[Element]) -> Story | None:
+    """Return the element with the most prose in paragraphs of its own, if that is enough for an article."""
+    stories: list[Story] = []
+    marginal: list[Story] = []
+    for element, prose in _own_prose(region).most_common(_MAX_CANDIDATES):
+        lineage = (element, *element.ancestors)
+        if prose < MIN_ARTICLE_PROSE or region.root not in lineage or element.closest(_DIALOGS):
+            continue
+        story = _locate(region, element)
+        margin = element.closest(_MARGINS) or next(filter(comments.__contains__, reversed(lineage)), None)
+        if margin is None:
+            stories.append(story)
+            if furniture.isdisjoint(lineage):
+                break
+        elif not stories and story.is_whole and prose >= _MIN_SHARE_OF_MARGIN * region.sizes[margin].prose:
+            marginal.append(story)
+    return _choose(stories, marginal)
+
+
+def _choose(stories: list[Story], marginal: list[Story]) -> Story | None:
+    """Settle by nearness to the headline which of the stories, longest first, to believe.
+
+    All but the last of `stories` are named like furniture, which is often wrong. Those of `marginal` fill
+    an `<aside>` or a section of comments, which seldom is.
+    """
+    if not stories:
+        return next(iter(marginal), None)
+    longest, plainest = stories[0], stories[-1]
+    stands_apart = plainest.is_whole and not plainest.reaches(longest.body)
+    story = plainest if stands_apart else longest
+    return next((rival for rival in marginal if rival.scope and story.reaches(rival.scope)), story)
+
+
+def _own_prose(region: Region) -> Counter[Element]:
+    sizes = region.sizes
+    prose: Counter[Element] = Counter()
+    for element in sizes.paragraphs:
+        running, tag = sizes[element].running, element.tag
+        # Some sites wrap each paragraph. Others have none, but only text and line breaks.
+        if tag in WRAPPERS and running > MAX_CARD:
+            prose[element] += running
+        elif tag in WRAPPERS or tag == "p":
+            prose[sizes.first_larger(element)] += running
+    return prose
+
+
+def _locate(region: Region, body: Element) -> Story:
+    scope = next((outer for outer in (body, *body.ancestors) if outer in region.holds_headline), None)
+    if scope is None:
+        return Story(body, None, is_whole=False)
+    prose = region.sizes[body].prose
+    is_long = prose >= MUCH_PROSE or body.closest(ARTICLE_BODY) is not None
+    return Story(body, scope, is_long and prose >= _MIN_SHARE_OF_SCOPE * region.sizes[scope].prose)
