@@ -11,6 +11,7 @@ INVISIBLE = f"{INVISIBLE_IN_BMP}\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e
 """Unicode's default-ignorable code points and annotation marks, as the inside of a character class."""
 
 _RUN = re.compile(f"[{INVISIBLE}][{INVISIBLE}]*")  # spelled out, a pattern's first character is found faster
+_TERMINAL_CODE = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 
 _EMOJI = (
     "[\xa9\xae\u203c\u2049\u2122\u2139\u2194-\u21aa\u231a-\u23ff\u24c2\u25aa-\u27bf\u2934\u2935\u2b05-\u2b55"
@@ -31,6 +32,11 @@ _UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u1950-\u19df\u1a20-\u1aaf\ua980-\ua9df]
 def strip_invisible(text: str) -> str:
     """Drop the invisible characters, except for those that spell a word or build an emoji."""
     return _RUN.sub(_needed_part, text)
+
+
+def strip_terminal_codes(text: str) -> str:
+    """Drop the escape sequences that set a terminal's colours or move its cursor."""
+    return _TERMINAL_CODE.sub("", text)
 
 
 def _needed_part(run: re.Match[str]) -> str:

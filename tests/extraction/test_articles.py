@@ -179,6 +179,13 @@ def test_a_story_under_its_headline_is_kept_whatever_it_is_called(wrapper):
     assert text_of(f"{DATED}{story}{about}").count("river") == 48
 
 
+def test_an_article_that_is_set_in_an_aside_is_still_an_article():
+    teaser = "<p>Read more: <a href=/b>NOISE, another story of ours</a></p>"
+    text = text_of(f"{DATED}<main><aside><h1>{HEADLINE}</h1><div>{PROSE[:704]}{teaser}</div></aside></main>")
+    assert text.count("river") == 8
+    assert "NOISE" not in text
+
+
 def test_one_long_comment_does_not_replace_a_short_story():
     comment = f"<div id=comments><div>{PROSE.replace('river', 'NOISE') * 3}</div></div>"
     text = text_of(f"{DATED}<article><h1>{HEADLINE}</h1><div>{PROSE[:440]}</div>{comment}</article>")

@@ -5,6 +5,7 @@ import sys
 from html import escape
 
 import pytest
+from ada_url import join_url
 from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -86,6 +87,12 @@ def test_unknown_charset_is_ignored(label):
 )
 def test_markdown(page, expected):
     assert markdown(page) == expected
+
+
+@given(st.lists(st.sampled_from([*"/.?#,:;@~a", "%2e", "%2E", "%20", "%", "//"]), max_size=8).map("".join))
+def test_a_link_is_resolved_as_a_browser_would(path):
+    page = extract(f"<p>See <a href='/a{path}'>it</a>", url="https://example.com/")
+    assert page.text == f"See [it]({join_url('https://example.com/', f'/a{path}')})"
 
 
 def test_absolute_links_need_no_page_url():

@@ -140,3 +140,39 @@ def test_losing_most_of_the_text_is_reported(rest, cause):
 
 def test_a_hidden_dialog_is_no_loss():
     assert read(f"<p>{SENTENCE * 4}</p><div class=modal hidden>{PROSE * 3}</div>").warning is None
+
+
+def news(body=PROSE, **facts):
+    schema = json.dumps({"@type": "NewsArticle", **facts})
+    return read(f"<script type=application/ld+json>{schema}</script><h1>Flood</h1>{body}")
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"wordCount": 900},
+        {"wordCount": "9000", "body": PROSE * 4},
+        {"isAccessibleForFree": False},
+        {"isAccessibleForFree": "https://schema.org/False"},
+        {"body": f"{PROSE}<div class=articlePaywall>Jetzt weiterlesen</div>"},
+        {"body": f"<meta property=article:content_tier content=locked>{PROSE}"},
+    ],
+)
+def test_the_opening_of_a_paid_article_is_not_passed_off_as_the_whole(parts):
+    page = news(**parts)
+    assert "river" in page.text
+    assert "paywall" in page.warning
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"isAccessibleForFree": False, "wordCount": 260},
+        {"isAccessibleForFree": False, "body": PROSE * 4},
+        {"isAccessibleForFree": True, "wordCount": {"value": "²"}},
+        {"wordCount": 600, "body": f"<p>{'洪水淹没了下城区。' * 70}"},
+        {"body": f"{PROSE}<div id=paywall></div><script>paywall()</script><a class=paywall-link>Offers</a>"},
+    ],
+)
+def test_an_article_that_came_whole_has_no_warning(parts):
+    assert news(**parts).warning is None

@@ -79,6 +79,10 @@ def test_csv_is_text(label, encoding):
     assert served(rows.encode(encoding), label).text == rows
 
 
+def test_a_log_loses_its_colour_codes_whole():
+    assert served(b"\x1b[1;32mPASSED\x1b[0m [32m]", "text/plain").text == "PASSED [32m]"
+
+
 def test_a_stray_zero_byte_does_not_make_text_binary():
     assert served(b"port,height\nLei\0th,4.1", "text/csv").text == "port,height\nLeith,4.1"
 

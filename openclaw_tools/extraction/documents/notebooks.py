@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from openclaw_tools.common.invisible import strip_terminal_codes
 from openclaw_tools.common.json import dig
 from openclaw_tools.extraction.markdown import read_markdown
 from openclaw_tools.extraction.result import Extracted, Mode
@@ -13,7 +14,6 @@ MAX_CELLS = 5_000
 MAX_OUTPUT_CHARS = 5_000
 
 _CUT = f"Only the first {MAX_CELLS:,} cells of the notebook were read."
-_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _EMBEDDED_IMAGE = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]+")
 _BACKTICKS = re.compile("`{3,}")
 _LANGUAGE = re.compile(r"[\w+#-]{0,30}")
@@ -61,7 +61,7 @@ def _output(output: Any) -> str:
     text = _text(dig(output, "text") or dig(data, "text/markdown") or dig(data, "text/plain"))
     if dig(output, "output_type") == "error":
         text = ": ".join(filter(None, (_text(dig(output, "ename")), _text(dig(output, "evalue")))))
-    return _COLOUR.sub("", text).rstrip()
+    return strip_terminal_codes(text).rstrip()
 
 
 def _shortened(printed: str) -> str:

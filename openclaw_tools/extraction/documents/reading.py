@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from openclaw_tools.common.invisible import strip_terminal_codes
 from openclaw_tools.extraction.result import MAX_TEXT_CHARS, Extracted, Mode
 
 Format = Literal[
@@ -68,7 +69,7 @@ class Document:
         text = decode(self.data, self.charset)
         if content := self._read_text(text):
             return Reading(self.format, _within_limit(content))
-        return Reading("text", _within_limit(Extracted("", text)))
+        return Reading("text", _within_limit(Extracted("", strip_terminal_codes(text))))
 
     def _read_binary(self) -> Extracted:
         match self.format:

@@ -7,7 +7,7 @@ such as "sidebar-layout" on their outermost wrappers too.
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import islice
+from itertools import chain, islice
 from typing import cast
 
 from turbohtml import Document, Element
@@ -16,10 +16,15 @@ from openclaw_tools.extraction.html.hints import Clutter, Hint, find_suspects, h
 from openclaw_tools.extraction.html.region import MAIN, MIN_ARTICLE_PROSE, Region, with_ancestors
 from openclaw_tools.extraction.html.story import Story
 
-_SITE_FRAME = """
-    nav, [role=navigation], [role=contentinfo], footer:not(main *, article *, blockquote *),
-    header:not(main *, article *), aside:not(main *, article *), div[id*=consent i], body > div[id*=cookie i]
-"""
+# A selector of one tag is looked up in an index, where a list of them is tried on every element.
+_SITE_FRAME = (
+    "nav",
+    "footer:not(main *, article *, blockquote *)",
+    "header:not(main *, article *)",
+    "aside:not(main *, article *)",
+    "div:is([id*=consent i], body > [id*=cookie i])",
+    "[role]:is([role=navigation], [role=contentinfo])",
+)
 _HEADING = ":is(h1, h2, h3, h4, h5, h6)"
 # Not the button of an accordion, nor one that is never closed and so holds what follows it.
 _CONTROLS = f"""
@@ -41,7 +46,7 @@ def remove_site_frame(document: Document) -> None:
     landmarks = with_ancestors(
         document.select_one("main") or document.select_one(MAIN), document.select_one("h1")
     )
-    for element in document.select(_SITE_FRAME):
+    for element in dict.fromkeys(chain.from_iterable(map(document.select, _SITE_FRAME))):
         if _is_site_frame(element, holds_landmark=element in landmarks):
             element.decompose()
 

@@ -51,8 +51,13 @@ _WORDS = _vocabulary(
         newsletter subscribe subscription signup login paywall share sharing social
         related recommended recommendations advert advertisement sponsor sponsored facet facets
         navi mainmenu submenu sharedaddy readmore ticker upsells werbung anzeige outbrain taboola
+        relatedposts relatedlinks relatedarticles mostread mostpopular socials sharebar sharebox cookiebanner
     """,
-    comments="comment comments commentlist respond reviews kommentar kommentare commentaires comentarios",
+    comments="""
+        comment comments commentlist commentbox commentform respond reviews disqus
+        kommentar kommentare kommentarer kommentit commentaires comentarios commenti komentarze komentari
+        reacties yorumlar
+    """,
     signature="signature",
     byline="author authors byline meta",
     minor="""

@@ -78,7 +78,11 @@ class Sizes(dict[Node | None, Size]):
         elif running >= MIN_PROSE or tag == "pre":
             prose += running
             self.paragraphs.append(element)
-        size = self[element] = Size(text, prose, linked, running)
+        size = self[element] = object.__new__(Size)  # calling __init__ takes an eighth of this walk
+        size.text = text
+        size.prose = prose
+        size.linked = linked
+        size.running = running
         return size
 
     def total(self, elements: Iterable[Element]) -> Size:

@@ -18,6 +18,7 @@ from openclaw_tools.extraction.html.measure import Sizes, text_length
 from openclaw_tools.extraction.html.notation import reveal_notation, write_notation
 from openclaw_tools.extraction.html.obstacles import MAX_STAND_IN_BYTES, find_obstacle
 from openclaw_tools.extraction.html.parsing import parse
+from openclaw_tools.extraction.html.paywalls import describe_paywall
 from openclaw_tools.extraction.html.redirects import find_redirect
 from openclaw_tools.extraction.html.rendering import render_markdown, render_text
 from openclaw_tools.extraction.html.schema import Item, read_schema
@@ -84,6 +85,8 @@ def extract(
     if content is not selection.content:
         selection = Selection(content, Sizes(content)[content], boilerplate=0, comments=0)
     loss = describe_loss(selection, hidden)
+    if genre in (Genre.ARTICLE, Genre.DATED) and not (loss or obstacle):
+        loss = describe_paywall(source, schema, selection.size.text)
     text, anchors = _render(content, mode, base_url)
     excess_chars = max(0, len(text) - MAX_TEXT_CHARS)
     return Extracted(

@@ -19,8 +19,8 @@ _MARKDOWN = Markdown(
     escaping=Markdown.Escaping(asterisks=False, underscores=False),
 )
 _PLAIN_TEXT = PlainText(bullet="- ")
-_MARKED_BLOCKS = "h1, h2, h3, h4, h5, h6, li, blockquote, pre, table"
-_LINE_ENDERS = f"br, p, div, ul, ol, {_MARKED_BLOCKS}"
+_MARKED_BLOCKS = ("h1", "h2", "h3", "h4", "h5", "h6", "li", "blockquote", "pre", "table")
+_LINE_ENDERS = ", ".join(("br", "p", "div", "ul", "ol", *_MARKED_BLOCKS))
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
 _INDENTING = "blockquote, ul, ol, menu"
 _MAX_INDENTS = 8
@@ -62,7 +62,7 @@ def _tidy(content: Element) -> None:
     tidy_tables(content)
     content.remove("img")
     tidy_characters(content)
-    for block in content.select(_MARKED_BLOCKS):
+    for block in list(content.iter_elements(_MARKED_BLOCKS)):
         if not any(block.stripped_strings):
             block.decompose()
 
@@ -91,7 +91,7 @@ def _limit_indents(content: Element) -> None:
 
 def _write_emphasis(content: Element) -> None:
     """Mark emphasis ourselves: the renderer writes HTML tags wherever Markdown could be misread."""
-    for element in content.select(", ".join(_EMPHASIS)):
+    for element in list(content.iter_elements(_EMPHASIS)):
         if not element.select_one("*") and not element.closest("code, h1, h2, h3, h4, h5, h6"):
             text, mark = element.text, _EMPHASIS[element.tag]
             if words := text.strip():

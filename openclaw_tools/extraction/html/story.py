@@ -47,7 +47,7 @@ def find_story(region: Region, comments: Set[Element], furniture: Set[Element]) 
             continue
         story = _locate(region, element)
         margin = element.closest(_MARGINS) or next(filter(comments.__contains__, reversed(lineage)), None)
-        if margin is None:
+        if margin is None or margin in region.holds_headline:
             stories.append(story)
             if furniture.isdisjoint(lineage):
                 break
