@@ -71,23 +71,27 @@ def agrees(found: str, expected: str | list[str]) -> bool:
 
 def measure_cpu(folder: Path) -> None:
     truth = json.loads((folder / "truth.json").read_bytes())
+    pages = [(read_page(folder, name).decode(), labels["url"]) for name, labels in truth.items()]
     extractors: dict[str, Callable[[str, str], object]] = {
         "openclaw-tools": lambda html, url: extract(html, url=url),
         "trafilatura": lambda html, url: trafilatura.extract(
             html, url=url, output_format="markdown", include_links=True
         ),
     }
-    seconds = dict.fromkeys(extractors, 0.0)
-    for name, labels in list(truth.items()) * TIMED_PASSES:
-        html = read_page(folder, name).decode()
-        for label, extractor in extractors.items():  # page by page, so that a busy moment slows both alike
+    # Taking turns page by page, each finds the processor's caches filled by the other.
+    orders = {
+        "a pass each": [(label, page) for label in extractors for page in pages],
+        "page by page": [(label, page) for page in pages for label in extractors],
+    }
+    print_row("\nCPU, mean ms", "pages", "ours", "peer", "ratio")
+    for name, order in orders.items():
+        seconds = dict.fromkeys(extractors, 0.0)
+        for label, page in order * TIMED_PASSES:
             started = time.process_time()
-            extractor(html, labels["url"])
+            extractors[label](*page)
             seconds[label] += time.process_time() - started
-    print_row("\nCPU", "pages", "mean ms", "ratio")
-    for label, total in seconds.items():
-        mean_ms = 1000 * total / len(truth) / TIMED_PASSES
-        print_row(label, len(truth), mean_ms, total / seconds["openclaw-tools"])
+        ours, peer = (1000 * total / len(pages) / TIMED_PASSES for total in seconds.values())
+        print_row(name, len(pages), ours, peer, peer / ours)
 
 
 def main() -> None:

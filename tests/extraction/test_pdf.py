@@ -94,6 +94,22 @@ def test_two_columns_are_no_table():
     assert read_pdf(drawn_pdf(page)).text == "1.1 Tides\n1.2 Winds"
 
 
+def test_a_figure_does_not_move_up_to_the_label_above_it():
+    rows = [("Port", "High"), ("Leith", ""), ("", "4.1 m"), ("Hull", "3.3 m")]
+    page = table(*rows, lefts=(72, 200))
+    assert read_pdf(drawn_pdf(page)).text.splitlines() == [f"| {' | '.join(row)} |" for row in rows]
+
+
+def test_a_list_with_a_hanging_indent_is_no_table():
+    page = table(("1.", "Check the tide"), ("", "twice"), ("2.", "Cast off"), lefts=(72, 120))
+    assert read_pdf(drawn_pdf(page)).text == "1. Check the tide\ntwice\n2. Cast off"
+
+
+def test_a_bullet_from_a_symbol_font_is_a_bullet():
+    pdf = drawn_pdf(at(72, 500, "* Leith")).replace(b"/WinAnsiEncoding", b"<< /Differences [42 /uniF0B7] >>")
+    assert read_pdf(pdf).text == "• Leith"
+
+
 def test_a_numbered_listing_is_no_table():
     page = table(("1", "if (high) {", ""), ("2", "", "sail();"), ("3", "}", ""), lefts=(72, 100, 180))
     assert read_pdf(drawn_pdf(page)).text == "1 if (high) {\n2 sail();\n3 }"

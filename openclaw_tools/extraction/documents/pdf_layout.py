@@ -25,6 +25,8 @@ _SPACE = re.compile(" +")
 _NUMBER = re.compile(r"[-−+]?[\d.]+")
 _FIGURES = re.compile(r"\d\W{0,2} \W{0,2}\d")
 _MAX_LABEL_CHARS = 50
+# Word takes its bullets from symbol fonts, whose characters have only private codes.
+_SYMBOL_BULLET = re.compile("^[\uf0b7\uf0a7\uf0d8\uf076](?= )", re.MULTILINE)
 
 
 class _Piece(NamedTuple):
@@ -37,7 +39,7 @@ class _Piece(NamedTuple):
 
 def lay_out(layer: TextLayer) -> str:
     """Return the page's text, with raised and lowered text written as it is for HTML."""
-    text = write_lines([_line(layer, pieces) for pieces in _lines(layer)])
+    text = _SYMBOL_BULLET.sub("•", write_lines([_line(layer, pieces) for pieces in _lines(layer)]))
     # PDFium may give a character outside the basic plane as two.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 

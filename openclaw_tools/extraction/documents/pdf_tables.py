@@ -1,13 +1,15 @@
 """Tables in a PDF, found by their columns, so that an empty cell does not shift the values after it."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_MIN_COLUMNS = 3
+_MIN_COLUMNS = 2
 _MAX_COLUMNS = 60
 _MAX_SPACING = 1.2
 _MIN_CODE_SHARE = 0.3
 _MAX_LONE_LINES = 2  # between two rows: a cell that wraps, or a row with one value
+_FIGURE = re.compile(r"\D{0,4}\d[\d ,.:/-]*+\D{0,6}")  # with its sign, currency or unit
 
 
 class Cell(NamedTuple):
@@ -36,10 +38,18 @@ def write_lines(lines: list[Line]) -> str:
         aligned = [row for row in rows if len(lines[row]) > 1 and placed[row]]
         if len(aligned) < 2 or 2 * len(aligned) < sum(len(lines[row]) > 1 for row in rows):
             continue  # gaps that do not line up are those of justified text or a formula
+        if len(columns) == _MIN_COLUMNS and not _has_figures_with_gaps(list(filter(None, placed.values()))):
+            continue  # a numbered list or a glossary, which reads well as it is
         for row, cells in placed.items():
             if cells:
                 written[row] = f"| {' | '.join(cells)} |"
     return "\n".join(written)
+
+
+def _has_figures_with_gaps(rows: list[list[str]]) -> bool:
+    values = [value for _, value in rows if value]
+    figures = sum(map(bool, map(_FIGURE.fullmatch, values)))
+    return 2 * figures > len(values) and not all(map(all, rows))
 
 
 def _stretches(lines: list[Line]) -> Iterator[range]:
