@@ -17,8 +17,9 @@ _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _LINES = ", ".join({"p", "li", "th", "dt", "dd"} | WRAPPERS | _HEADINGS)
 _RUNNING_TEXT = frozenset({"p", "ul", "ol", "dl", "table", "pre", "blockquote"})
 
-_CAPTIONS = "figcaption, [class*=caption i]:not(table, caption), [class*=gallery i], [class*=slideshow i]"
+_CAPTIONS = "figcaption, [class*=caption i]:not(table, caption), [class*=gallery i], [class*=slideshow i], figure, .image, .photo, .picture"
 _MAX_CAPTIONS = 300
+_MAX_CAPTION_SHARE = 0.5  # with more, the photos are the story
 _NUMBERED_FIGURE = re.compile(r"\W*(?:Fig|Tab|Abb|Chart|Listing|Example|图|表|図)\w*\.? ?\d", re.IGNORECASE)
 _NOT_A_PHOTO = "pre, table, dl, blockquote, h1, h2"
 
@@ -101,7 +102,7 @@ class Article:
         captions = region.outermost(
             caption for caption in short if caption not in self._kept and _is_of_a_photo(caption)
         )
-        if not region.holds_share(captions, _MAX_INSET_SHARE):
+        if not region.holds_share(captions, _MAX_CAPTION_SHARE):
             region.drop(captions)
 
     def drop_preamble(self) -> None:

@@ -25,6 +25,7 @@ _SITE_FRAME = (
     "div:is([id*=consent i], body > [id*=cookie i])",
     "[role]:is([role=navigation], [role=contentinfo])",
 )
+CONSENT_NOTICES = "[id*=consent i], [id*=cookie i], div[class*=consent i], div[class*=cookie i]"
 _HEADING = ":is(h1, h2, h3, h4, h5, h6)"
 # Not the button of an accordion, nor one that is never closed and so holds what follows it.
 _CONTROLS = f"""
@@ -36,6 +37,9 @@ _IDLE_SPANS = "span:not([id]):is(:empty, :not([class], [role], [itemprop]), :is(
 _MAX_SHARE = {Clutter.MINOR: 0.25, Clutter.BYLINE: 0.25, Clutter.SIGNATURE: 0.5, Clutter.FURNITURE: 0.5}
 _MIN_BULK_SHARE = 0.25
 _OF_LISTINGS = re.compile("pagination|pager|filter|facet|search", re.IGNORECASE)
+_OF_DIALOGS = re.compile("dialog|modal|drawer", re.IGNORECASE)
+_DETAILS = f":is({MAIN}) :not(:has(form), {CONSENT_NOTICES})"
+_MIN_DETAILS = 150
 _MAX_BYLINE = 100
 _MAX_AUTHOR_LIST = 600
 _BYLINE_REACH = 60  # nodes after the headline
@@ -129,6 +133,15 @@ class Boilerplate:
             is_bulky = size.text >= least and 2 * size.linked <= size.text
             if is_bulky and _OF_LISTINGS.search(self._hints[element].cause):
                 region.protect(element)
+
+    def spare_details(self) -> None:
+        """Keep the dialogs in `<main>` that are there to be read, as a product's description may be."""
+        sizes = self._region.sizes
+        for element in self.furniture:
+            size = sizes[element]
+            is_text = size.prose >= _MIN_DETAILS and size.is_unlinked
+            if is_text and _OF_DIALOGS.search(self._hints[element].cause) and element.matches(_DETAILS):
+                self._spared.update(self.furniture.intersection((element, *element.iter_elements())))
 
     def drop(self, *kinds: Clutter) -> None:
         """Drop what looks like one of these kinds of clutter, unless its name marks much of the page."""

@@ -25,7 +25,7 @@ def describe_paywall(source: str, schema: list[Item], size: int) -> str | None:
             "The rest may be behind a paywall."
         )
     if size <= _MAX_OPENING_BYTES and (_is_paid(article) or _has_markup(source)):
-        return "The page has a paywall, so this may be only the beginning of the article."
+        return "The page is marked as having a paywall, so this may be only the beginning of the article."
     return None
 
 

@@ -8,14 +8,14 @@ from turbohtml import Element
 
 from openclaw_tools.extraction.html.answers import label_answers
 from openclaw_tools.extraction.html.articles import Article
-from openclaw_tools.extraction.html.boilerplate import Boilerplate, thin_out
+from openclaw_tools.extraction.html.boilerplate import CONSENT_NOTICES, Boilerplate, thin_out
 from openclaw_tools.extraction.html.hints import Clutter, Genre
 from openclaw_tools.extraction.html.listings import find_contents, find_listing, find_sections
 from openclaw_tools.extraction.html.measure import Size
 from openclaw_tools.extraction.html.region import DATA, MAIN, MIN_ARTICLE_PROSE, MUCH_PROSE, Region
 from openclaw_tools.extraction.html.story import Story, find_story
 
-_NOTICES = "[role*=dialog], [id*=consent i], [id*=cookie i], div[class*=consent i], div[class*=cookie i]"
+_NOTICES = f"[role*=dialog], {CONSENT_NOTICES}"
 _CONTAINERS = frozenset({"div", "section", "article", "main", "form", "table", "tbody", "tr", "td", "center"})
 _RUNNING_TEXT = frozenset({"p", "pre", "dl", "ul", "ol", "table", "blockquote"})
 _LINK_LISTS = frozenset({"div", "section", "ul", "ol"})
@@ -58,6 +58,7 @@ def select_content(body: Element, headline: Element | None, genre: Genre, url: s
     boilerplate.spare_byline()
     if genre is Genre.OTHER:
         boilerplate.spare_listing()
+        boilerplate.spare_details()
     boilerplate.drop(Clutter.FURNITURE, Clutter.MINOR)
     boilerplate.drop(Clutter.BYLINE)
     comments = boilerplate.drop_comments()

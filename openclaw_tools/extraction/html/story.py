@@ -1,6 +1,6 @@
 """The longest run of paragraphs on a page, which is the body of an article if the page is one."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Set
 from typing import NamedTuple
 
@@ -52,7 +52,8 @@ def find_story(region: Region, comments: Set[Element], furniture: Set[Element]) 
             if furniture.isdisjoint(lineage):
                 break
         elif not stories and story.is_whole and prose >= _MIN_SHARE_OF_MARGIN * region.sizes[margin].prose:
-            marginal.append(story)
+            if comments.isdisjoint(element.iter_elements()):
+                marginal.append(story)
     return _choose(stories, marginal)
 
 
@@ -65,21 +66,23 @@ def _choose(stories: list[Story], marginal: list[Story]) -> Story | None:
     if not stories:
         return next(iter(marginal), None)
     longest, plainest = stories[0], stories[-1]
-    stands_apart = plainest.is_whole and not plainest.reaches(longest.body)
+    stands_apart = plainest.scope and not plainest.reaches(longest.body)
     story = plainest if stands_apart else longest
     return next((rival for rival in marginal if rival.scope and story.reaches(rival.scope)), story)
 
 
 def _own_prose(region: Region) -> Counter[Element]:
     sizes = region.sizes
-    prose: Counter[Element] = Counter()
+    runs: dict[Element, list[Element]] = defaultdict(list)
     for element in sizes.paragraphs:
-        running, tag = sizes[element].running, element.tag
         # Some sites wrap each paragraph. Others have none, but only text and line breaks.
-        if tag in WRAPPERS and running > MAX_CARD:
-            prose[element] += running
-        elif tag in WRAPPERS or tag == "p":
-            prose[sizes.first_larger(element)] += running
+        if element.tag in WRAPPERS and sizes[element].running > MAX_CARD:
+            runs[element].append(element)
+        elif element.tag in WRAPPERS or element.tag == "p":
+            runs[sizes.first_larger(element)].append(element)
+    prose: Counter[Element] = Counter()
+    for holder, run in runs.items():
+        prose[holder if len(run) > 1 else run[0]] += sum(sizes[paragraph].running for paragraph in run)
     return prose
 
 
