@@ -25,6 +25,8 @@ def article(inside="", after=""):
     [
         {"inside": "<p>Read more: <a href=/b>NOISE, another story of ours</a></p>"},
         {"inside": "<figure><img src=a><figcaption>NOISE (Photo: agency)</figcaption></figure>"},
+        {"inside": "<div class=image><img src=a><p>NOISE, in a file photo from the agency.</div>"},
+        {"inside": f"<div class=wp-caption>{'NOISE, at the theatre. ' * 8}</div>" * 7},
         {"inside": f"<div class=bar-title>NOISE {HEADLINE}</div>"},
         {"after": "<div><h3><a href=/b>NOISE, another story</a></h3><p>NOISE in a sentence.</p></div>"},
         {"after": f"<article><h2>NOISE</h2>{PROSE}</article>"},
@@ -216,3 +218,35 @@ def test_a_headline_above_the_main_element_is_kept_with_its_lead():
 
 def test_a_logo_is_no_headline():
     assert text_of(f"<div><h1><a href=/>NOISE</a></h1></div><main>{PROSE}</main>").startswith("The river")
+
+
+def test_a_story_of_one_paragraph_is_not_replaced_by_longer_small_print():
+    story = f"<div><h1>{HEADLINE}</h1><div>{'The river rose through the night. ' * 10}</div></div>"
+    small_print = f"<div class=footer-text>{'NOISE, our customer service. ' * 20}</div>"
+    text = text_of(f"{DATED}<div>{story}<div><ul>{HEADLINES}</ul></div></div>{small_print}")
+    assert text.count("river rose through the night.") == 10
+    assert "NOISE" not in text
+
+
+def test_products_above_a_long_text_are_no_teasers():
+    card = "<div><h3 class=title--with-reviews><a href=/b>KEPT, a lamp of ours</a></h3>In stock, at 20 euros</div>"
+    assert text_of(f"<h1>Lamps</h1><div>{card * 20}</div><div>{PROSE * 3}</div>").count("KEPT") == 20
+
+
+def test_the_stories_of_a_front_page_may_be_called_promos():
+    promos = f"<div class=promo>{CARD}</div>" * 6
+    assert text_of(f"<main><h1>News</h1>{PROSE * 2}{promos}{PROSE}</main>").count("KEPT") == 6
+
+
+@pytest.mark.parametrize(
+    ("dialog", "is_kept"),
+    [
+        ("<div role=dialog><aside>{}</aside></div>", True),
+        ("<div class=details-modal>{}</div>", True),
+        ("<div class=modal>{}<form></form></div>", False),
+        ("<div class='modal cookies'>{}</div>", False),
+    ],
+)
+def test_a_dialog_with_the_details_of_a_product_is_kept(dialog, is_kept):
+    details = dialog.format(f"<p>{'Made of particleboard and paper foil. ' * 5}")
+    assert ("particleboard" in text_of(f"<main><h1>Shelf</h1>{PROSE}{details}</main>")) == is_kept

@@ -5,6 +5,7 @@ On a listing or in a thread the same markup is content, so none of this applies 
 
 import re
 from collections.abc import Iterable, Iterator, Set
+from itertools import takewhile
 
 from turbohtml import Element, Node
 
@@ -17,7 +18,10 @@ _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _LINES = ", ".join({"p", "li", "th", "dt", "dd"} | WRAPPERS | _HEADINGS)
 _RUNNING_TEXT = frozenset({"p", "ul", "ol", "dl", "table", "pre", "blockquote"})
 
-_CAPTIONS = "figcaption, [class*=caption i]:not(table, caption), [class*=gallery i], [class*=slideshow i], figure, .image, .photo, .picture"
+_CAPTIONS = """
+    figure, figcaption, .image, .photo, .picture,
+    [class*=caption i]:not(table, caption), [class*=gallery i], [class*=slideshow i]
+"""
 _MAX_CAPTIONS = 300
 _MAX_CAPTION_SHARE = 0.5  # with more, the photos are the story
 _NUMBERED_FIGURE = re.compile(r"\W*(?:Fig|Tab|Abb|Chart|Listing|Example|图|表|図)\w*\.? ?\d", re.IGNORECASE)
@@ -53,7 +57,7 @@ class Article:
         cards = region.outermost(filter(None, map(self._card, links)))
         inside = [card for card in cards if story in card.ancestors]
         outside = [card for card in cards if story not in card.ancestors]
-        if self._genre is Genre.ARTICLE or sizes.total(outside).text < sizes[story].prose:
+        if self._genre is Genre.ARTICLE or not self._are_a_listing(outside):
             region.drop(outside)
         # In the story, a few are insets. Many are what it is about, and one item of a list is the author's.
         insets = [card for card in inside if card.tag != "li"]
@@ -143,6 +147,20 @@ class Article:
             if not children:
                 return
             parent = children[-1]
+
+    def _are_a_listing(self, cards: list[Element]) -> bool:
+        """Tell whether the cards outweigh the story, or many stand between it and the headline."""
+        if self._sizes.total(cards).text >= self._sizes[self._story].prose:
+            return True
+        between = {
+            sibling
+            for holder in takewhile(self._lacks_headline, (self._story, *self._story.ancestors))
+            for sibling in takewhile(self._lacks_headline, holder.previous_siblings)
+        }
+        return sum(not between.isdisjoint((card, *card.ancestors)) for card in cards) > _MAX_INSETS
+
+    def _lacks_headline(self, node: Node) -> bool:
+        return node not in self._region.holds_headline
 
     def _is_trailer(self, block: Element, kinds_of_story: Set[tuple[str, ...]]) -> bool:
         """Tell whether the block is only labels, or short texts among links."""

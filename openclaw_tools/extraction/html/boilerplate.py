@@ -7,32 +7,17 @@ such as "sidebar-layout" on their outermost wrappers too.
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import chain, islice
+from itertools import filterfalse, islice
 from typing import cast
 
-from turbohtml import Document, Element
+from turbohtml import Element
 
-from openclaw_tools.extraction.html.hints import Clutter, Hint, find_suspects, has_anchor_id, hint
+from openclaw_tools.extraction.html.hints import HEADING, Clutter, Hint, find_suspects, hint
+from openclaw_tools.extraction.html.listings import MIN_ITEMS
 from openclaw_tools.extraction.html.region import MAIN, MIN_ARTICLE_PROSE, Region, with_ancestors
-from openclaw_tools.extraction.html.story import Story
+from openclaw_tools.extraction.html.story import MAX_CARD, Story
 
-# A selector of one tag is looked up in an index, where a list of them is tried on every element.
-_SITE_FRAME = (
-    "nav",
-    "footer:not(main *, article *, blockquote *)",
-    "header:not(main *, article *)",
-    "aside:not(main *, article *)",
-    "div:is([id*=consent i], body > [id*=cookie i])",
-    "[role]:is([role=navigation], [role=contentinfo])",
-)
 CONSENT_NOTICES = "[id*=consent i], [id*=cookie i], div[class*=consent i], div[class*=cookie i]"
-_HEADING = ":is(h1, h2, h3, h4, h5, h6)"
-# Not the button of an accordion, nor one that is never closed and so holds what follows it.
-_CONTROLS = f"""
-    :is(label, button:not([aria-expanded]:not([aria-haspopup]), {_HEADING} *)):not(:has(p, pre, {_HEADING}))
-"""
-# A span that has no name, or is a detail of something small, is judged with what holds it.
-_IDLE_SPANS = "span:not([id]):is(:empty, :not([class], [role], [itemprop]), :is(a, span, td) > *)"
 # A name that marks this share of the region is taken to mark content.
 _MAX_SHARE = {Clutter.MINOR: 0.25, Clutter.BYLINE: 0.25, Clutter.SIGNATURE: 0.5, Clutter.FURNITURE: 0.5}
 _MIN_BULK_SHARE = 0.25
@@ -43,33 +28,6 @@ _MIN_DETAILS = 150
 _MAX_BYLINE = 100
 _MAX_AUTHOR_LIST = 600
 _BYLINE_REACH = 60  # nodes after the headline
-
-
-def remove_site_frame(document: Document) -> None:
-    """Drop the navigation, footer and consent notice that surround every page of a site."""
-    landmarks = with_ancestors(
-        document.select_one("main") or document.select_one(MAIN), document.select_one("h1")
-    )
-    for element in dict.fromkeys(chain.from_iterable(map(document.select, _SITE_FRAME))):
-        if _is_site_frame(element, holds_landmark=element in landmarks):
-            element.decompose()
-
-
-def thin_out(body: Element) -> None:
-    """Rid the tree of what needs no weighing, so that fewer elements have to be measured."""
-    body.remove(_CONTROLS)
-    body.strip_tags(_IDLE_SPANS)
-
-
-def _is_site_frame(element: Element, *, holds_landmark: bool) -> bool:
-    tag = element.tag
-    if holds_landmark:  # an unclosed tag or a careless name can put the whole page in one of these
-        return tag == "nav" and not element.select_one(f"{MAIN}, p")
-    if tag in ("header", "aside"):  # one with more in it is weighed later
-        return not element.select_one("p, pre, h1, h2, time") and hint(element) is not None
-    if tag == "div" and not element.attr("role"):
-        return not has_anchor_id(element)
-    return not (element.closest(f"{MAIN}, article") and element.select_one("[role=tab]"))
 
 
 class Boilerplate:
@@ -95,23 +53,18 @@ class Boilerplate:
         holders = with_ancestors(story.body)
         names = {found for element, found in self._hints.items() if element in holders}
         for element, found in self._hints.items():
-            if sizes[element].prose < MIN_ARTICLE_PROSE:
+            size = sizes[element]
+            if size.prose < MIN_ARTICLE_PROSE:
                 continue
-            is_own_aside = (
-                found.cause == "aside" and sizes[element].is_unlinked and element.parent == story.body
-            )
+            is_own_aside = found.cause == "aside" and size.is_unlinked and element.parent == story.body
             if is_own_aside or (found in names and story.reaches(element)):
                 self._spared.add(element)
 
     def drop_beyond(self, story: Story) -> None:
         """Drop the clutter around a whole story and its headline, however much of the page it is."""
         region = self._region
-        clutter = (
-            element
-            for element in self._of_kind(Clutter.FURNITURE, Clutter.MINOR)
-            if element not in region.holds_code
-        )
-        region.drop(region.outermost(element for element in clutter if not story.reaches(element)))
+        beyond = filterfalse(story.reaches, self._of_kind(Clutter.FURNITURE, Clutter.MINOR))
+        region.drop(region.outermost(element for element in beyond if element not in region.holds_code))
 
     def spare_byline(self) -> None:
         """Keep the short line under the headline that says who wrote the page, and when."""
@@ -134,14 +87,26 @@ class Boilerplate:
             if is_bulky and _OF_LISTINGS.search(self._hints[element].cause):
                 region.protect(element)
 
+    def spare_cards(self) -> None:
+        """Keep the items of a listing, each with its heading, that are called "promo" or such."""
+        cards: dict[Hint, list[Element]] = defaultdict(list)
+        for element in self._of_kind(Clutter.MINOR):
+            is_small = self._region.sizes[element].text <= MAX_CARD
+            if is_small and element.closest(MAIN) and element.select_one(HEADING):
+                cards[self._hints[element]].append(element)
+        self._spared.update(*(like for like in cards.values() if len(like) >= MIN_ITEMS))
+
     def spare_details(self) -> None:
         """Keep the dialogs in `<main>` that are there to be read, as a product's description may be."""
         sizes = self._region.sizes
-        for element in self.furniture:
-            size = sizes[element]
-            is_text = size.prose >= _MIN_DETAILS and size.is_unlinked
-            if is_text and _OF_DIALOGS.search(self._hints[element].cause) and element.matches(_DETAILS):
-                self._spared.update(self.furniture.intersection((element, *element.iter_elements())))
+        dialogs = self._region.outermost(
+            element
+            for element in self.furniture
+            if sizes[element].prose >= _MIN_DETAILS and _OF_DIALOGS.search(self._hints[element].cause)
+        )
+        for dialog in dialogs:
+            if sizes[dialog].is_unlinked and dialog.matches(_DETAILS):
+                self._spared.update(self.furniture.intersection(dialog.iter_elements(include_self=True)))
 
     def drop(self, *kinds: Clutter) -> None:
         """Drop what looks like one of these kinds of clutter, unless its name marks much of the page."""

@@ -6,7 +6,7 @@ from turbohtml import Document, Element, Text
 
 from openclaw_tools.extraction.html.classes import find_hidden_by_class, hidden_by_class
 from openclaw_tools.extraction.html.measure import text_length
-from openclaw_tools.extraction.html.panels import find_named_panels, find_panels, label_tabs
+from openclaw_tools.extraction.html.panels import find_named_panels, find_panels, label_panels
 from openclaw_tools.extraction.html.styles import (
     hides_content,
     is_animating,
@@ -44,13 +44,14 @@ def remove_hidden(document: Document) -> list[Element]:
         element.decompose()
     hidden = _find_hidden(document)
     panels = find_named_panels(hidden) | find_panels(document)
+    panels |= _inner_panels(panels, hidden)
     concealed = hidden - _veils(document, hidden)
     closed = {element for element in concealed if element not in panels and not _is_pictured_formula(element)}
     # A control that is itself hidden opens nothing.
     opened = {panel: control for panel, control in panels.items() if _is_outside(control, closed)}
     removed = [element.extract() for element in closed | concealed.intersection(panels).difference(opened)]
     document.remove(_IDLE_IMAGES)
-    label_tabs(opened)
+    label_panels(opened)
     return removed
 
 
@@ -95,6 +96,18 @@ def _remove_shrunken(element: Element) -> None:
             _remove_shrunken(child)
     if not len(element):
         element.decompose()
+
+
+def _inner_panels(panels: dict[Element, Element], hidden: set[Element]) -> dict[Element, Element]:
+    """Some panels are not hidden themselves, but hide a wrapper around all that they say."""
+    return {
+        inner: control
+        for panel, control in panels.items()
+        if panel not in hidden
+        and (inner := panel.select_one("*"))
+        and inner in hidden
+        and text_length(inner) == text_length(panel)
+    }
 
 
 def _is_outside(element: Element, others: set[Element]) -> bool:

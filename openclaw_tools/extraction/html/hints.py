@@ -73,7 +73,7 @@ _HUMP = re.compile(r"[A-Z]?[^A-Z]+|[A-Z]+(?![a-z])")
 # "search-results", "hero-banner" and "accordion-dropdown" are content, and a "doc-comment" is not a reader's.
 _SAYS_NOTHING = re.compile(
     r"(?:has|with|without|no|is|allow|enable|tag|category)[-_]|(?:deprecat\w+|doc|code|hljs)[-_]comment|"
-    r".*(?:[\[:]|hero|[rR]esult|ccordion|[-_](?:enabled|allowed)$)"
+    r".*(?:[\[:]|[-_](?:has|with|without|no)[-_]|hero|[rR]esult|ccordion|[-_](?:enabled|allowed)$)"
 )
 _MIN_SLUG_WORDS = 4
 _MAX_NAME_CHARS = 300
@@ -82,11 +82,11 @@ _NAMED_BY_SUBJECT = frozenset(
     {"code", "pre", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6", "tr", "th", "td", "details"}
 )
 _CALLOUT = re.compile("note|tip|warning|caution|danger|callout|admonition", re.IGNORECASE)
-_HEADINGS = "h1, h2, h3, h4, h5, h6"
-_TITLES = f"{_HEADINGS}, p > :is(b, strong, code, dfn), dt"
+HEADING = ":is(h1, h2, h3, h4, h5, h6)"
+_TITLES = f"{HEADING}, p > :is(b, strong, code, dfn), dt"
 _SECTION_NUMBER = re.compile(r"(?:\d{1,3}|[A-Z])\.(?:\d{1,2}(?:\.\d{1,2})*\.?)?\s")  # not "1.024 comments"
 _IN_DOCUMENT = ":is(main, [role=main], article) *"
-_CONTROLS = f"form, button:not(:is({_HEADINGS}) *)"
+_CONTROLS = f"form, button:not({HEADING} *)"
 
 _ARTICLE_TYPES = ("Article", "BlogPosting")
 _DISCUSSION_TYPES = ("DiscussionForumPosting", "QAPage")
@@ -141,9 +141,9 @@ def has_anchor_id(element: Element) -> bool:
     name = (element.attr("id") or "")[:_MAX_NAME_CHARS]
     if not name:
         return False
-    if element.closest(_HEADINGS):
+    if element.closest(HEADING):
         return True
-    heading = element.select_one(_HEADINGS)
+    heading = element.select_one(HEADING)
     if heading and _SECTION_NUMBER.match(heading.text.lstrip()) and _starts_with(element, heading):
         return True
     title = _opening_title(element)
@@ -202,7 +202,7 @@ def _opens_a_section(element: Element) -> bool:
         return False
     if element.attr("aria-expanded") and not element.attr("aria-haspopup"):
         return True
-    return bool(element.closest(_HEADINGS) or element.select_one(_HEADINGS))
+    return bool(element.closest(HEADING) or element.select_one(HEADING))
 
 
 def _opening_title(element: Element) -> str:

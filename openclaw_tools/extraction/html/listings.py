@@ -12,7 +12,7 @@ _MAX_CONTENTS = 50
 _MIN_LISTING_SHARE = 0.35
 _MIN_SECTIONS = 3
 _MIN_SECTIONS_SHARE = 0.6
-_MIN_ITEMS = 6
+MIN_ITEMS = 6
 _MAX_ITEM = 600
 _MAX_LINK_DENSITY = 0.9  # an item has a price, a date or a summary, which a menu's entry has not
 
@@ -59,7 +59,7 @@ def find_listing(region: Region) -> list[Element]:
         if sizes[largest].text < _MIN_LISTING_SHARE * region.size.text:
             items = [child for child in children if child.tag == largest.tag and sizes[child].linked]
             size = sizes[parent]
-            is_run = len(items) >= max(_MIN_ITEMS, 0.8 * len(children)) and largest.tag != "p"
+            is_run = len(items) >= max(MIN_ITEMS, 0.8 * len(children)) and largest.tag != "p"
             if (
                 is_run
                 and size.text <= _MAX_ITEM * len(items)
@@ -69,3 +69,8 @@ def find_listing(region: Region) -> list[Element]:
             return []
         parent = largest
     return []
+
+
+def has_many_items(element: Element) -> bool:
+    """Tell whether the element has as many headings as a listing has items."""
+    return len(list(islice(element.iter_elements(("h2", "h3", "h4")), MIN_ITEMS))) == MIN_ITEMS

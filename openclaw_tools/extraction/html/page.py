@@ -6,9 +6,9 @@ from turbohtml import Document, Element
 
 from openclaw_tools.common.invisible import strip_invisible
 from openclaw_tools.extraction.html.anchors import place_markers, take_markers
-from openclaw_tools.extraction.html.boilerplate import remove_site_frame
 from openclaw_tools.extraction.html.code import flatten_code_blocks
 from openclaw_tools.extraction.html.credits import Credits
+from openclaw_tools.extraction.html.frame import remove_site_frame
 from openclaw_tools.extraction.html.headline import find_headline
 from openclaw_tools.extraction.html.hidden import remove_hidden
 from openclaw_tools.extraction.html.hints import Genre, find_genre

@@ -8,6 +8,7 @@ from turbohtml import Document, Element, Text
 
 _CONTROLS = """
     [aria-expanded]:not([aria-haspopup]:not([aria-haspopup=false])), [role=tab],
+    button[aria-controls]:not([aria-haspopup]):has(+ [id]),
     [data-toggle], [data-bs-toggle], label[for]:is([class*=tab] > *):not(form *)
 """
 _TOGGLES = (None, "tab", "pill", "collapse")
@@ -59,10 +60,17 @@ def find_named_panels(hidden: Iterable[Element]) -> dict[Element, Element]:
     return panels
 
 
-def label_tabs(panels: dict[Element, Element]) -> None:
-    """Move each tab's label to the top of its panel, or alternatives would read as steps."""
+def label_panels(panels: dict[Element, Element]) -> None:
+    """Keep each question with its answer, and move each tab's label to the top of its panel.
+
+    Without their labels, alternatives would read as steps.
+    """
     for panel, tab in panels.items():
-        if not _is_tab(tab) or panel in tab.ancestors or not any(panel.stripped_strings):
+        if not _is_tab(tab):
+            if _next_element(tab) == panel:
+                tab.attrs["aria-expanded"] = "true"  # which tells it from the buttons that are dropped
+            continue
+        if panel in tab.ancestors or not any(panel.stripped_strings):
             continue
         label = " ".join(" ".join(tab.stripped_strings).split())
         if 0 < len(label) <= _MAX_LABEL_CHARS:

@@ -8,9 +8,10 @@ from turbohtml import Element
 
 from openclaw_tools.extraction.html.answers import label_answers
 from openclaw_tools.extraction.html.articles import Article
-from openclaw_tools.extraction.html.boilerplate import CONSENT_NOTICES, Boilerplate, thin_out
+from openclaw_tools.extraction.html.boilerplate import CONSENT_NOTICES, Boilerplate
+from openclaw_tools.extraction.html.frame import thin_out
 from openclaw_tools.extraction.html.hints import Clutter, Genre
-from openclaw_tools.extraction.html.listings import find_contents, find_listing, find_sections
+from openclaw_tools.extraction.html.listings import find_contents, find_listing, find_sections, has_many_items
 from openclaw_tools.extraction.html.measure import Size
 from openclaw_tools.extraction.html.region import DATA, MAIN, MIN_ARTICLE_PROSE, MUCH_PROSE, Region
 from openclaw_tools.extraction.html.story import Story, find_story
@@ -59,6 +60,7 @@ def select_content(body: Element, headline: Element | None, genre: Genre, url: s
     if genre is Genre.OTHER:
         boilerplate.spare_listing()
         boilerplate.spare_details()
+        boilerplate.spare_cards()
     boilerplate.drop(Clutter.FURNITURE, Clutter.MINOR)
     boilerplate.drop(Clutter.BYLINE)
     comments = boilerplate.drop_comments()
@@ -159,7 +161,7 @@ def _drop_surroundings(region: Region) -> None:
             return
         for child in before:
             after_headline = after_headline or child in region.holds_headline
-            if not (after_headline and sizes[child].prose):
+            if not (after_headline and (sizes[child].prose or has_many_items(child))):
                 region.drop([child])
         region.drop(child for child in after if not _is_an_appendix(region, child))
         parent = core

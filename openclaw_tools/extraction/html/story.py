@@ -51,9 +51,10 @@ def find_story(region: Region, comments: Set[Element], furniture: Set[Element]) 
             stories.append(story)
             if furniture.isdisjoint(lineage):
                 break
-        elif not stories and story.is_whole and prose >= _MIN_SHARE_OF_MARGIN * region.sizes[margin].prose:
-            if comments.isdisjoint(element.iter_elements()):
-                marginal.append(story)
+            continue
+        fills_margin = prose >= _MIN_SHARE_OF_MARGIN * region.sizes[margin].prose
+        if not stories and story.is_whole and fills_margin and comments.isdisjoint(element.iter_elements()):
+            marginal.append(story)
     return _choose(stories, marginal)
 
 
@@ -66,8 +67,7 @@ def _choose(stories: list[Story], marginal: list[Story]) -> Story | None:
     if not stories:
         return next(iter(marginal), None)
     longest, plainest = stories[0], stories[-1]
-    stands_apart = plainest.scope and not plainest.reaches(longest.body)
-    story = plainest if stands_apart else longest
+    story = plainest if plainest.scope and not plainest.reaches(longest.body) else longest
     return next((rival for rival in marginal if rival.scope and story.reaches(rival.scope)), story)
 
 
@@ -81,7 +81,7 @@ def _own_prose(region: Region) -> Counter[Element]:
         elif element.tag in WRAPPERS or element.tag == "p":
             runs[sizes.first_larger(element)].append(element)
     prose: Counter[Element] = Counter()
-    for holder, run in runs.items():
+    for holder, run in runs.items():  # a lone paragraph says nothing of what else is in its holder
         prose[holder if len(run) > 1 else run[0]] += sum(sizes[paragraph].running for paragraph in run)
     return prose
 
