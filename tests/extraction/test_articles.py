@@ -229,7 +229,7 @@ def test_a_story_of_one_paragraph_is_not_replaced_by_longer_small_print():
 
 
 def test_products_above_a_long_text_are_no_teasers():
-    card = "<div><h3 class=title--with-reviews><a href=/b>KEPT, a lamp of ours</a></h3>In stock, at 20 euros</div>"
+    card = "<div><h3 class=title--with-reviews><a href=/b>KEPT, our lamp!</a></h3>In stock, at 20 euros</div>"
     assert text_of(f"<h1>Lamps</h1><div>{card * 20}</div><div>{PROSE * 3}</div>").count("KEPT") == 20
 
 

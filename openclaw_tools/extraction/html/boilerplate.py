@@ -6,9 +6,7 @@ such as "sidebar-layout" on their outermost wrappers too.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
 from itertools import filterfalse, islice
-from typing import cast
 
 from turbohtml import Element
 
@@ -38,8 +36,8 @@ class Boilerplate:
         sizes = region.sizes
         self._hints: dict[Element, Hint] = {}
         self._by_kind: dict[Clutter, list[Element]] = {kind: [] for kind in Clutter}
-        for element in find_suspects(region.root, cast(Collection[Element], sizes)):
-            found = hint(element) if element not in region.protected and region.has(element) else None
+        for element in find_suspects(region.root, sizes):
+            found = hint(element) if element not in region.protected else None
             if found and not sizes.is_in_a_sentence(element):
                 self._hints[element] = found
                 self._by_kind[found.kind].append(element)

@@ -1,6 +1,7 @@
 """Whether class names hide their element on a desktop screen."""
 
 import re
+from typing import cast
 
 from turbohtml import Document, Element
 
@@ -9,7 +10,7 @@ _ALWAYS_HIDING = frozenset(
     | {"screen-reader-only", "screen-reader-text"}
 )
 _NOT_DISPLAYED = frozenset({"hidden", "d-none"})
-_MAY_HIDE = ", ".join(f"[class~={name} i]" for name in _ALWAYS_HIDING | _NOT_DISPLAYED)
+_HIDING = _ALWAYS_HIDING | _NOT_DISPLAYED
 # Tailwind's "md:block" and Bootstrap's "d-md-block" hold from that width up, so the widest one wins.
 _WIDTHS = ("sm", "md", "lg", "xl")
 _DISPLAY_FROM_WIDTH = re.compile(
@@ -20,7 +21,11 @@ _DISPLAY_FROM_WIDTH = re.compile(
 
 def find_hidden_by_class(document: Document) -> list[Element]:
     """Return the elements that a class name hides."""
-    return [element for element in document.select(_MAY_HIDE) if hidden_by_class(element.attr("class") or "")]
+    # A selector takes a pass over every class for each name in it, so it gets only those that may be there.
+    in_use = " ".join(set(cast(list[str], document.xpath("//@class")))).lower()
+    selector = ", ".join(f"[class~={name} i]" for name in _HIDING if name in in_use)
+    suspects = document.select(selector) if selector else []
+    return [element for element in suspects if hidden_by_class(element.attr("class") or "")]
 
 
 def hidden_by_class(classes: str) -> bool:

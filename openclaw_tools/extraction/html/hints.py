@@ -1,13 +1,13 @@
 """What markup says an element is for: its tag, its ARIA role, and the words in its class and id."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Container, Iterable
 from enum import Enum, IntEnum, auto
 from functools import lru_cache
 from itertools import chain, compress
 from typing import NamedTuple
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Node
 
 from openclaw_tools.extraction.html.schema import Item, has_type
 
@@ -98,18 +98,16 @@ _DISCUSSION_URL = re.compile(
 )
 
 
-_MAY_HINT_WITHOUT_NAME = ", ".join(["[role]", "[itemprop=author]", "header", *_TAGS])
+def find_suspects(root: Element, elements: Container[Node | None]) -> Iterable[Element]:
+    """Return those of the elements in `root` that `hint` could suspect. A call for each would be slow."""
+    marked = chain(root.iter_elements(("header", *_TAGS)), root.select("[role], [itemprop=author]"))
+    named = (_with_telling(name, root, elements) for name in ("class", "id"))
+    return dict.fromkeys(chain(filter(elements.__contains__, marked), *named))
 
 
-def find_suspects(root: Element, elements: Collection[Element]) -> Iterable[Element]:
-    """Return those of the elements that `hint` could suspect. A call for every element would be slow."""
-    marked = [element for element in root.select(_MAY_HINT_WITHOUT_NAME) if element in elements]
-    with_id = [element for element in root.select("[id]") if element in elements]
-    return dict.fromkeys(chain(marked, _with_telling("class", elements), _with_telling("id", with_id)))
-
-
-def _with_telling(attribute: str, elements: Collection[Element]) -> Iterable[Element]:
+def _with_telling(attribute: str, root: Element, among: Container[Node | None]) -> Iterable[Element]:
     """Return the elements that have a word of the vocabulary in the attribute."""
+    elements = list(filter(among.__contains__, root.select(f"[{attribute}]")))
     values = [element.attr(attribute) for element in elements]
     telling = {value for value in set(values) if value and not _VOCABULARY.isdisjoint(_words(value))}
     return compress(elements, map(telling.__contains__, values))

@@ -87,9 +87,9 @@ class Region:
     def outermost(self, elements: Iterable[Element]) -> list[Element]:
         """Return those that are still in the region and not inside another of them."""
         chosen = dict.fromkeys(elements)
-        return [
-            element for element in chosen if chosen.keys().isdisjoint(element.ancestors) and self.has(element)
-        ]
+        stops = {self.root, *chosen}
+        nearest = (next(filter(stops.__contains__, element.ancestors), None) for element in chosen)
+        return [element for element, stop in zip(chosen, nearest, strict=True) if stop == self.root]
 
     def _take_in(self, headline: Element) -> None:
         """Move a headline that stands above `<main>` into it, with its lead."""
