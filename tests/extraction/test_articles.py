@@ -250,3 +250,10 @@ def test_the_stories_of_a_front_page_may_be_called_promos():
 def test_a_dialog_with_the_details_of_a_product_is_kept(dialog, is_kept):
     details = dialog.format(f"<p>{'Made of particleboard and paper foil. ' * 5}")
     assert ("particleboard" in text_of(f"<main><h1>Shelf</h1>{PROSE}{details}</main>")) == is_kept
+
+
+@pytest.mark.parametrize("url", ["https://forum.example.com/", "https://example.com/"])
+def test_a_table_in_a_form_is_kept(url):
+    rows = "<tr><td><input type=checkbox><td><a href=/t>KEPT, a thread</a><td>12 replies" * 20
+    page = f"<h1>Boats</h1>{PROSE[:264]}<form><table>{rows}</table></form>"
+    assert extract(page, url=url).text.count("KEPT") == 20

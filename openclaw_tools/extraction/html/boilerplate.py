@@ -85,6 +85,14 @@ class Boilerplate:
             if is_bulky and _OF_LISTINGS.search(self._hints[element].cause):
                 region.protect(element)
 
+    def spare_tables(self) -> None:
+        """Keep a form around a large table, such as a list of threads with a box to tick in each row."""
+        least = _MIN_BULK_SHARE * self._region.size.text
+        for element in self._of_kind(Clutter.MINOR):
+            is_bulky_form = element.tag == "form" and self._region.sizes[element].text >= least
+            if is_bulky_form and len(element.find_all("tr", limit=MIN_ITEMS)) == MIN_ITEMS:
+                self._spared.add(element)
+
     def spare_cards(self) -> None:
         """Keep the items of a listing, each with its heading, that are called "promo" or such."""
         cards: dict[Hint, list[Element]] = defaultdict(list)

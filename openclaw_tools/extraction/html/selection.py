@@ -57,6 +57,7 @@ def select_content(body: Element, headline: Element | None, genre: Genre, url: s
         region.protect(story.body)
         boilerplate.spare_more_of(story)
     boilerplate.spare_byline()
+    boilerplate.spare_tables()
     if genre is Genre.OTHER:
         boilerplate.spare_listing()
         boilerplate.spare_details()
@@ -91,6 +92,7 @@ def _select_thread(body: Element, headline: Element | None) -> Selection:
     thin_out(body)
     region = Region(body, headline)
     boilerplate = Boilerplate(region)
+    boilerplate.spare_tables()
     boilerplate.drop(Clutter.FURNITURE, Clutter.MINOR)
     boilerplate.drop(Clutter.SIGNATURE)
     _close_in(region)
