@@ -257,3 +257,16 @@ def test_a_table_in_a_form_is_kept(url):
     rows = "<tr><td><input type=checkbox><td><a href=/t>KEPT, a thread</a><td>12 replies" * 20
     page = f"<h1>Boats</h1>{PROSE[:264]}<form><table>{rows}</table></form>"
     assert extract(page, url=url).text.count("KEPT") == 20
+
+
+def test_a_list_of_links_under_the_only_paragraph_is_kept():
+    modes = "<li><a href=/mode>KEPT_ROUND_TO_NEAREST</a> : to nearest" * 3
+    paragraph = "It rounds each element by one of these modes. " * 8
+    page = f"<h1>Rounding</h1><div><p>{paragraph}<ul>{modes}</ul></div>"
+    assert text_of(page).count("KEPT") == 3
+
+
+def test_a_section_of_a_manual_after_a_long_preamble_is_kept():
+    entries = f"<div>{LINKED_LINE}</div>" * 10
+    page = f"<div class=preamble><h1>Module</h1>{PROSE}</div><div class=entries>{entries}</div>"
+    assert text_of(page).count("KEPT") == 10

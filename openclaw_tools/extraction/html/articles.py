@@ -167,6 +167,8 @@ class Article:
         sizes, size = self._sizes, self._sizes[block]
         if not size.text or block in self._kept or block.tag in _RUNNING_TEXT | _HEADINGS:
             return False
+        if self._genre is Genre.OTHER and 2 * size.linked < size.text:  # it may be a section of a manual
+            return False
         if size.is_unlinked:
             return not size.prose and not block.select_one(DATA)
         if not size.prose:

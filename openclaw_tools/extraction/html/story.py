@@ -81,8 +81,9 @@ def _own_prose(region: Region) -> Counter[Element]:
         elif element.tag in WRAPPERS or element.tag == "p":
             runs[sizes.first_larger(element)].append(element)
     prose: Counter[Element] = Counter()
-    for holder, run in runs.items():  # a lone paragraph says nothing of what else is in its holder
-        prose[holder if len(run) > 1 else run[0]] += sum(sizes[paragraph].running for paragraph in run)
+    for holder, run in runs.items():
+        is_boxed_alone = len(run) == 1 and not (run[0].tag == "p" and run[0].parent == holder)
+        prose[run[0] if is_boxed_alone else holder] += sum(sizes[paragraph].running for paragraph in run)
     return prose
 
 
