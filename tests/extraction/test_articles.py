@@ -48,6 +48,7 @@ def test_an_article_loses_what_is_not_its_own(parts):
         "<h2><a href=/b>KEPT, the first on our list</a></h2>",
         "<ul><li>Flour<li><a href=/b>KEPT, a stock that is made at home</a></ul>",
         "<figure><img src=a><figcaption>Figure 2: KEPT</figcaption></figure>",
+        "<figure><math><mi>KEPT</mi></math></figure>",
         "<figure><pre>x</pre><figcaption>KEPT</figcaption></figure>",
     ],
 )
@@ -216,6 +217,10 @@ def test_a_headline_above_the_main_element_is_kept_with_its_lead():
     assert text.startswith(f"{HEADLINE}\n\nNobody is hurt.\n\nThe river")
 
 
+def test_a_headline_that_is_never_closed_leaves_the_page_whole():
+    assert text_of(f"<h1>{HEADLINE}<main>{PROSE}</main>").count("river") == 12
+
+
 def test_a_logo_is_no_headline():
     assert text_of(f"<div><h1><a href=/>NOISE</a></h1></div><main>{PROSE}</main>").startswith("The river")
 
@@ -267,6 +272,6 @@ def test_a_list_of_links_under_the_only_paragraph_is_kept():
 
 
 def test_a_section_of_a_manual_after_a_long_preamble_is_kept():
-    entries = f"<div>{LINKED_LINE}</div>" * 10
-    page = f"<div class=preamble><h1>Module</h1>{PROSE}</div><div class=entries>{entries}</div>"
-    assert text_of(page).count("KEPT") == 10
+    entries = f"<div>{LINKED_LINE}</div>" * 20
+    page = f"<div class=preamble><h1>Module</h1>{PROSE * 2}</div><div class=entries>{entries}</div>"
+    assert text_of(page).count("KEPT") == 20

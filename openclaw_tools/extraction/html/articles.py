@@ -19,7 +19,7 @@ _LINES = ", ".join({"p", "li", "th", "dt", "dd"} | WRAPPERS | _HEADINGS)
 _RUNNING_TEXT = frozenset({"p", "ul", "ol", "dl", "table", "pre", "blockquote"})
 
 _CAPTIONS = """
-    figure, figcaption, .image, .photo, .picture,
+    figcaption, .image, .photo, .picture,
     [class*=caption i]:not(table, caption), [class*=gallery i], [class*=slideshow i]
 """
 _MAX_CAPTIONS = 300

@@ -93,9 +93,10 @@ class Region:
 
     def _take_in(self, headline: Element) -> None:
         """Move a headline that stands above `<main>` into it, with its lead."""
-        if headline.closest("a") or headline.select_one("a"):  # a logo
-            return
         header, lineage = headline, with_ancestors(self.root)
+        is_logo = headline.closest("a") or headline.select_one("a")
+        if is_logo or headline in lineage:  # one that is never closed holds the page
+            return
         for outer in headline.ancestors:
             size = self.sizes[outer]
             is_bulky = size.text > _MAX_HEADER or size.linked > _MAX_HEADER_LINK_DENSITY * size.text
