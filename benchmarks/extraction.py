@@ -26,11 +26,12 @@ from openclaw_tools.extraction.html.page import extract
 Page = dict[str, Any]  # the labels, with the bytes under "html"
 
 SETS = ("articles", "multilingual", "wcxb", "wcxb-lost")
+TUNED_SETS = ("articles", "wcxb-lost")  # some rules were written from their held-out pages
 TIMED_PASSES = 3
 
 
 def is_held_out(site: str) -> bool:
-    """Two sites in five are for scoring only. Nobody who changes the rules may look at their pages."""
+    """Two sites in five are for scoring only, so whoever changes the rules must not look at their pages."""
     return hashlib.sha256(site.encode()).digest()[0] % 5 >= 3
 
 
@@ -50,6 +51,7 @@ def score_text(pages: list[Page], scorer: dict[str, Any]) -> None:
         for label, extractor in (("openclaw-tools", scorer["ours"]), ("trafilatura", scorer["peer"])):
             tallies = [scorer["tally"](page, extractor(page, page["html"])) for page in chosen]
             print_row(f"{name}, {label}", len(chosen), *scorer["summary"](name, tallies))
+    print(f"Do not publish our figures for {' or '.join(TUNED_SETS)}: the rules were tuned on those pages.")
 
 
 def score_field(pages: list[Page], field: str, finders: dict[str, Callable[[Page], str | None]]) -> None:
