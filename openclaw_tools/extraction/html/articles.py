@@ -9,14 +9,13 @@ from itertools import takewhile
 
 from turbohtml import Element, Node
 
+from openclaw_tools.extraction.html.elements import DATA, HEADING_TAGS, RUNNING_TEXT_TAGS
 from openclaw_tools.extraction.html.hints import Genre
 from openclaw_tools.extraction.html.links import is_on_site
-from openclaw_tools.extraction.html.region import DATA, Region
+from openclaw_tools.extraction.html.region import Region
 from openclaw_tools.extraction.html.story import MAX_CARD, WRAPPERS
 
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_LINES = ", ".join({"p", "li", "th", "dt", "dd"} | WRAPPERS | _HEADINGS)
-_RUNNING_TEXT = frozenset({"p", "ul", "ol", "dl", "table", "pre", "blockquote"})
+_LINES = ", ".join({"p", "li", "th", "dt", "dd", *WRAPPERS, *HEADING_TAGS})
 
 _CAPTIONS = """
     figcaption, .image, .photo, .picture,
@@ -165,7 +164,7 @@ class Article:
     def _is_trailer(self, block: Element, kinds_of_story: Set[tuple[str, ...]]) -> bool:
         """Tell whether the block is only labels, or short texts among links."""
         sizes, size = self._sizes, self._sizes[block]
-        if not size.text or block in self._kept or block.tag in _RUNNING_TEXT | _HEADINGS:
+        if not size.text or block in self._kept or block.tag in (*RUNNING_TEXT_TAGS, *HEADING_TAGS):
             return False
         if self._genre is Genre.OTHER and 2 * size.linked < size.text:  # it may be a section of a manual
             return False
@@ -181,22 +180,24 @@ class Article:
         if not 0 < self._sizes[element].text <= _MAX_LABEL or self._sizes[element].linked:
             return False
         words = element.text.strip()
-        return words.endswith((":", "...", "…")) or (words.isupper() and element.tag not in _HEADINGS)
+        return words.endswith((":", "...", "…")) or (words.isupper() and element.tag not in HEADING_TAGS)
 
     def _is_label(self, element: Element) -> bool:
         if element in self._kept:
             return False
-        if element.tag in _RUNNING_TEXT:
+        if element.tag in RUNNING_TEXT_TAGS:
             return (
                 element.tag == "p"
                 and element.text.rstrip().endswith(":")
                 and self._sizes[element].text <= _MAX_LABEL
             )
-        if element.tag in _HEADINGS:
+        if element.tag in HEADING_TAGS:
             return True
         if self._story in element.ancestors:
             return False
-        return self._sizes[element].text <= _MAX_LABEL and not element.select_one(", ".join(_RUNNING_TEXT))
+        return self._sizes[element].text <= _MAX_LABEL and not element.select_one(
+            ", ".join(RUNNING_TEXT_TAGS)
+        )
 
     def _card(self, link: Element) -> Element | None:
         """Return the small block that the link is the title of."""
@@ -217,7 +218,7 @@ class Article:
             ):
                 break
             card = outer
-        return card if sizes[card].text <= MAX_CARD and card.tag not in _HEADINGS else None
+        return card if sizes[card].text <= MAX_CARD and card.tag not in HEADING_TAGS else None
 
 
 def _elements(nodes: Iterable[Node]) -> Iterator[Element]:

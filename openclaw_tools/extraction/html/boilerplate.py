@@ -10,9 +10,10 @@ from itertools import filterfalse, islice
 
 from turbohtml import Element
 
-from openclaw_tools.extraction.html.hints import HEADING, Clutter, Hint, find_suspects, hint
-from openclaw_tools.extraction.html.listings import MIN_ITEMS
-from openclaw_tools.extraction.html.region import MAIN, MIN_ARTICLE_PROSE, Region, with_ancestors
+from openclaw_tools.extraction.html.elements import HEADING, MAIN
+from openclaw_tools.extraction.html.hints import Clutter, Hint, find_suspects, hint
+from openclaw_tools.extraction.html.listings import MIN_ITEMS, has_many
+from openclaw_tools.extraction.html.region import MIN_ARTICLE_PROSE, Region, with_ancestors
 from openclaw_tools.extraction.html.story import MAX_CARD, Story
 
 CONSENT_NOTICES = "[id*=consent i], [id*=cookie i], div[class*=consent i], div[class*=cookie i]"
@@ -90,7 +91,7 @@ class Boilerplate:
         least = _MIN_BULK_SHARE * self._region.size.text
         for element in self._of_kind(Clutter.MINOR):
             is_bulky_form = element.tag == "form" and self._region.sizes[element].text >= least
-            if is_bulky_form and len(element.find_all("tr", limit=MIN_ITEMS)) == MIN_ITEMS:
+            if is_bulky_form and has_many(element, ["tr"]):
                 self._spared.add(element)
 
     def spare_cards(self) -> None:
@@ -142,5 +143,6 @@ class Boilerplate:
         return prose
 
     def _of_kind(self, *kinds: Clutter) -> list[Element]:
-        kept = self._region.protected | self._spared
-        return [element for kind in kinds for element in self._by_kind[kind] if element not in kept]
+        protected, spared = self._region.protected, self._spared
+        suspects = (element for kind in kinds for element in self._by_kind[kind])
+        return [element for element in suspects if element not in protected and element not in spared]

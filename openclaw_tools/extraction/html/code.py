@@ -5,13 +5,14 @@ import re
 from turbohtml import Element, Text
 
 from openclaw_tools.extraction.html.anchors import TARGETS, target_names
+from openclaw_tools.extraction.html.elements import HEADING
 
 _LINE_NUMBERS = (
     ".linenos, .lineno, .line-number, .line-numbers-rows, .linenumber, .gutter, .rouge-gutter, .lnt, .ln"
 )
 _PREFORMATTED = "pre, xmp, listing, plaintext, code[style*=white-space i]"
 _LISTING_OF_DIVS = "div[class=fragment]:has(> div.line)"
-_ONE_LINE_WRAPPERS = "code, kbd, samp, tt, h1, h2, h3, h4, h5, h6"
+_ONE_LINE_WRAPPERS = f"code, kbd, samp, tt, {HEADING}"
 _LINES = "div, p, li, tr"
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language|lang|highlight-source|highlight)-([\w+#-]{1,20})(?!\S)")
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text"})

@@ -5,6 +5,8 @@ from itertools import islice
 
 from turbohtml import Element
 
+from openclaw_tools.extraction.html.elements import MAIN
+
 _MAX_HEADINGS = 40
 _MAX_CHARS = 500
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -33,7 +35,7 @@ def _is_repeated(heading: Element, title: str) -> bool:
 
 
 def _is_inside(heading: Element) -> bool:
-    return heading.closest("main, [role=main], article") is not None
+    return heading.closest(f"{MAIN}, article") is not None
 
 
 def _letters(text: str) -> str:

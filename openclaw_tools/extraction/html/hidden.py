@@ -5,6 +5,7 @@ from collections import defaultdict
 from turbohtml import Document, Element, Text
 
 from openclaw_tools.extraction.html.classes import find_hidden_by_class, hidden_by_class
+from openclaw_tools.extraction.html.elements import MAIN
 from openclaw_tools.extraction.html.measure import text_length
 from openclaw_tools.extraction.html.panels import find_named_panels, find_panels, label_panels
 from openclaw_tools.extraction.html.styles import (
@@ -23,7 +24,6 @@ _UNRENDERED = frozenset(
 _HIDING_ATTRIBUTES = ("hidden", "aria-hidden")
 _HIDDEN = "[hidden]:not([hidden=until-found i]), [aria-hidden*=true i], dialog:not([open])"
 _ANIMATED = "[data-w-id], [data-aos], [data-framer-appear-id], [data-animate], [class*=fade], [class*=animat]"
-_MAIN = "main, [role=main]"
 _DIALOG = "dialog, [role*=dialog], [class*=modal], [class*=popup]"
 _SURROUNDINGS = "header, footer, nav, noscript, [id*=cookie], [class*=cookie], [class*=load]"
 _RIVALS = f":is(h1, p:not(:is({_SURROUNDINGS}) *)):not(:is({_DIALOG}):not(html, body) *)"
@@ -123,14 +123,14 @@ def _is_pictured_formula(element: Element) -> bool:
 
 def _veils(document: Document, hidden: set[Element]) -> set[Element]:
     """Return the hidden wrappers of a page that, without them, would have nothing to read."""
-    stage = document.select_one(_MAIN) or document.find("body")
+    stage = document.select_one(MAIN) or document.find("body")
     opening = stage and (stage.find("h1") or stage.select_one("p, h2, h3"))
     if not stage or not opening or _is_outside(opening, hidden):
         return set()
     veils = {outer for outer in opening.ancestors if isinstance(outer, Element) and outer in hidden}
     if not veils or any(veil.matches(_DIALOG) for veil in veils):
         return set()
-    rivals = stage.select(_RIVALS) + [main for main in document.select(_MAIN) if main != stage]
+    rivals = stage.select(_RIVALS) + [main for main in document.select(MAIN) if main != stage]
     shown = (rival for rival in rivals if _is_outside(rival, hidden))
     if any(map(text_length, shown)):
         return set()

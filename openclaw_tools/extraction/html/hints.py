@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element, Node
 
+from openclaw_tools.extraction.html.elements import ARTICLE_BODY, HEADING, HEADING_TAGS, MAIN
 from openclaw_tools.extraction.html.schema import Item, has_type
 
 
@@ -78,14 +79,11 @@ _SAYS_NOTHING = re.compile(
 _MIN_SLUG_WORDS = 4
 _MAX_NAME_CHARS = 300
 # Where a name such as "search" or "comments" is the subject: an API entry, a heading, a table cell.
-_NAMED_BY_SUBJECT = frozenset(
-    {"code", "pre", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6", "tr", "th", "td", "details"}
-)
+_NAMED_BY_SUBJECT = frozenset({"code", "pre", "dt", "dd", *HEADING_TAGS, "tr", "th", "td", "details"})
 _CALLOUT = re.compile("note|tip|warning|caution|danger|callout|admonition", re.IGNORECASE)
-HEADING = ":is(h1, h2, h3, h4, h5, h6)"
 _TITLES = f"{HEADING}, p > :is(b, strong, code, dfn), dt"
 _SECTION_NUMBER = re.compile(r"(?:\d{1,3}|[A-Z])\.(?:\d{1,2}(?:\.\d{1,2})*\.?)?\s")  # not "1.024 comments"
-_IN_DOCUMENT = ":is(main, [role=main], article) *"
+_IN_DOCUMENT = f":is({MAIN}, article) *"
 _CONTROLS = f"form, button:not({HEADING} *)"
 
 _ARTICLE_TYPES = ("Article", "BlogPosting")
@@ -160,7 +158,7 @@ def has_anchor_id(element: Element) -> bool:
 
 def find_genre(document: Document, schema: list[Item], url: str) -> Genre:
     """Return what the page's schema.org data or its address says that it is."""
-    marks = document.select("[itemtype], [itemprop=articleBody]")
+    marks = document.select(f"[itemtype], {ARTICLE_BODY}")
     microdata = [{"@type": kind} for kind in {mark.attr("itemtype") for mark in marks}]
     if _DISCUSSION_URL.search(url) or any(has_type(item, *_DISCUSSION_TYPES) for item in schema + microdata):
         return Genre.DISCUSSION

@@ -6,6 +6,8 @@ from contextlib import suppress
 from ada_url import join_url
 from turbohtml import Element
 
+from openclaw_tools.extraction.html.elements import HEADING
+
 _SCHEMES = ("http:", "https:", "mailto:", "tel:", "ftp:")
 _PERMALINK_LABELS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎", "^", "↑"})
 _FILES = (".pdf", ".zip", ".jpg", ".png", ".csv", ".docx", ".xlsx")
@@ -57,7 +59,7 @@ def _target(href: str, base_url: str, origin: str) -> str | None:
 
 def _point(link: Element, target: str) -> None:
     """Markdown cannot link whole blocks, so a card is linked by its heading."""
-    block = link.select_one("h1, h2, h3, h4, h5, h6, pre, table")
+    block = link.select_one(f"{HEADING}, pre, table")
     if block is None:
         link.attrs.clear()
         link.attrs["href"] = target

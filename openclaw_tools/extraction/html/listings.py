@@ -1,6 +1,7 @@
 """Pages that are made of parts: a table of contents, the sections of a manual, search results or products."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import islice
 
 from turbohtml import Element
@@ -71,6 +72,6 @@ def find_listing(region: Region) -> list[Element]:
     return []
 
 
-def has_many_items(element: Element) -> bool:
-    """Tell whether the element has as many headings as a listing has items."""
-    return len(list(islice(element.iter_elements(("h2", "h3", "h4")), MIN_ITEMS))) == MIN_ITEMS
+def has_many(element: Element, tags: Iterable[str]) -> bool:
+    """Tell whether the element holds as many elements with these tags as a listing has items."""
+    return len(list(islice(element.iter_elements(tags), MIN_ITEMS))) == MIN_ITEMS

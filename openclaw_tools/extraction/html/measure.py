@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from turbohtml import Element, Node, Text
 
+from openclaw_tools.extraction.html.elements import HEADING
+
 _INLINE = frozenset(
     {"a", "abbr", "b", "cite", "code", "del", "em", "font", "i", "ins", "kbd", "mark", "q", "ruby", "s"}
     | {"samp", "small", "span", "strong", "sub", "sup", "time", "tt", "u", "var"}
@@ -109,7 +111,7 @@ class Sizes(dict[Node | None, Size]):
         line, size = self[element.parent], self[element]
         if line.running - size.running >= _MIN_CLAUSE:
             return True
-        return 2 * size.text > line.text and element.matches(":is(h1, h2, h3, h4, h5, h6) > *")
+        return 2 * size.text > line.text and element.matches(f"{HEADING} > *")
 
     def drop(self, element: Element) -> None:
         """Remove the element from the page."""

@@ -8,6 +8,7 @@ from itertools import chain, islice
 import turbohtml
 from turbohtml import Document, Token, TokenType
 
+from openclaw_tools.extraction.html.elements import HEADING_TAGS
 from openclaw_tools.extraction.html.hidden import is_hidden
 from openclaw_tools.extraction.html.links import MAX_TARGET_CHARS
 
@@ -26,7 +27,7 @@ _VOID = frozenset(
     {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"}
 )
 # What still makes sense without its wrappers, and cannot nest in itself.
-_KEPT = frozenset({"title", "base", "a", "p", "br", "pre", "h1", "h2", "h3", "h4", "h5", "h6"})
+_KEPT = frozenset({"title", "base", "a", "p", "br", "pre", *HEADING_TAGS})
 _LINE_ENDING = frozenset({"div", "section", "article", "blockquote", "li", "dt", "dd", "tr", "td", "th"})
 
 # Shadow roots stay plain templates: turbohtml 1.16.5 crashes the process on one at its depth limit.

@@ -4,11 +4,9 @@ from collections.abc import Iterable
 
 from turbohtml import Element, Node
 
+from openclaw_tools.extraction.html.elements import ARTICLE_BODY, MAIN
 from openclaw_tools.extraction.html.measure import Sizes
 
-MAIN = "main, [role=main]"
-ARTICLE_BODY = "[itemprop=articleBody]"
-DATA = "li + li, tr + tr, dd"
 MIN_ARTICLE_PROSE = 250
 MUCH_PROSE = 1_000
 _MIN_MAIN_SHARE = 0.5

@@ -7,6 +7,7 @@ from operator import methodcaller
 from turbohtml import Element, Markdown, PlainText, Text
 
 from openclaw_tools.extraction.html.characters import NOT_BLANK, tidy_characters
+from openclaw_tools.extraction.html.elements import HEADING, HEADING_TAGS
 from openclaw_tools.extraction.html.escapes import drop_needless_escapes
 from openclaw_tools.extraction.html.links import tidy_links
 from openclaw_tools.extraction.html.notation import mark_struck_text
@@ -19,7 +20,7 @@ _MARKDOWN = Markdown(
     escaping=Markdown.Escaping(asterisks=False, underscores=False),
 )
 _PLAIN_TEXT = PlainText(bullet="- ")
-_MARKED_BLOCKS = ("h1", "h2", "h3", "h4", "h5", "h6", "li", "blockquote", "pre", "table")
+_MARKED_BLOCKS = (*HEADING_TAGS, "li", "blockquote", "pre", "table")
 _LINE_ENDERS = ", ".join(("br", "p", "div", "ul", "ol", *_MARKED_BLOCKS))
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
 _INDENTING = "blockquote, ul, ol, menu"
@@ -92,7 +93,7 @@ def _limit_indents(content: Element) -> None:
 def _write_emphasis(content: Element) -> None:
     """Mark emphasis ourselves: the renderer writes HTML tags wherever Markdown could be misread."""
     for element in list(content.iter_elements(_EMPHASIS)):
-        if not element.select_one("*") and not element.closest("code, h1, h2, h3, h4, h5, h6"):
+        if not element.select_one("*") and not element.closest(f"code, {HEADING}"):
             text, mark = element.text, _EMPHASIS[element.tag]
             if words := text.strip():
                 element.text = text.replace(words, f"{mark}{words}{mark}", 1)

@@ -9,16 +9,17 @@ from turbohtml import Element
 from openclaw_tools.extraction.html.answers import label_answers
 from openclaw_tools.extraction.html.articles import Article
 from openclaw_tools.extraction.html.boilerplate import CONSENT_NOTICES, Boilerplate
+from openclaw_tools.extraction.html.elements import DATA, MAIN, RUNNING_TEXT_TAGS
 from openclaw_tools.extraction.html.frame import thin_out
 from openclaw_tools.extraction.html.hints import Clutter, Genre
-from openclaw_tools.extraction.html.listings import find_contents, find_listing, find_sections, has_many_items
+from openclaw_tools.extraction.html.listings import find_contents, find_listing, find_sections, has_many
 from openclaw_tools.extraction.html.measure import Size
-from openclaw_tools.extraction.html.region import DATA, MAIN, MIN_ARTICLE_PROSE, MUCH_PROSE, Region
+from openclaw_tools.extraction.html.region import MIN_ARTICLE_PROSE, MUCH_PROSE, Region
 from openclaw_tools.extraction.html.story import Story, find_story
 
 _NOTICES = f"[role*=dialog], {CONSENT_NOTICES}"
 _CONTAINERS = frozenset({"div", "section", "article", "main", "form", "table", "tbody", "tr", "td", "center"})
-_RUNNING_TEXT = frozenset({"p", "pre", "dl", "ul", "ol", "table", "blockquote"})
+_ITEM_HEADINGS = ("h2", "h3", "h4")
 _LINK_LISTS = frozenset({"div", "section", "ul", "ol"})
 
 # Shares of the region.
@@ -163,7 +164,7 @@ def _drop_surroundings(region: Region) -> None:
             return
         for child in before:
             after_headline = after_headline or child in region.holds_headline
-            if not (after_headline and (sizes[child].prose or has_many_items(child))):
+            if not (after_headline and (sizes[child].prose or has_many(child, _ITEM_HEADINGS))):
                 region.drop([child])
         region.drop(child for child in after if not _is_an_appendix(region, child))
         parent = core
@@ -174,7 +175,7 @@ def _continues(region: Region, core: Element, sibling: Element) -> bool:
     size = region.sizes[sibling]
     if size.linked > _LINK_LIST_DENSITY * size.text:
         return False
-    if sibling.tag in _RUNNING_TEXT or sibling in region.holds_code:
+    if sibling.tag in RUNNING_TEXT_TAGS or sibling in region.holds_code:
         return True
     if core in region.holds_code and size.prose and sibling.select_one(":scope > h2"):
         return True
