@@ -8,16 +8,14 @@ from langchain_core.prompts import StringPromptTemplate
 from langchain_core.retrievers import BaseRetriever
 from pydantic import Field, InstanceOf, create_model
 
-from openclaw_tools import ApiKeys, ProviderChoice, SearchFilters, WebClient
-from openclaw_tools.tools import PASSAGE_CHARS, Retrieval, WebDocument, client_for, for_prompt
-
-_FILTERS = [name for name in SearchFilters.__annotations__ if name != "count"]
+from openclaw_tools import ApiKeys, ProviderChoice, WebClient
+from openclaw_tools.tools import FILTERS, PASSAGE_CHARS, Retrieval, WebDocument, client_for, for_prompt
 
 if TYPE_CHECKING:
     _FilteredRetriever = BaseRetriever
 else:  # each filter is a field, since `configurable_fields` can change nothing else
     _FilteredRetriever = create_model(
-        "_FilteredRetriever", __base__=BaseRetriever, **dict.fromkeys(_FILTERS, (Any, None))
+        "_FilteredRetriever", __base__=BaseRetriever, **dict.fromkeys(FILTERS, (Any, None))
     )
 
 
@@ -89,7 +87,7 @@ class WebSearchRetriever(_FilteredRetriever):
 
     def _retrieval(self, k: int | None, given: dict[str, Any]) -> Retrieval:
         given.pop("verbose", None)  # LangChain's own, which it passes on
-        filters = {name: getattr(self, name) for name in _FILTERS} | given
+        filters = {name: getattr(self, name) for name in FILTERS} | given
         return Retrieval(self.client, k or self.k, self.fetch_pages, self.max_chars, filters)
 
 

@@ -7,6 +7,7 @@ from openclaw_tools.native.hosted import Source
 from openclaw_tools.native.model import CHATGPT, COMPLETIONS, RESPONSES
 from openclaw_tools.native.vendors import endpoint_of, split_hosted
 from openclaw_tools.operations.catalog import CATALOG
+from openclaw_tools.runtime.filters import FILTERS
 from openclaw_tools.tools.documents import WebDocument, for_prompt
 from openclaw_tools.tools.loading import PageLoader
 from openclaw_tools.tools.plan import ToolPlan
@@ -20,6 +21,7 @@ __all__ = [
     "CATALOG",
     "CHATGPT",
     "COMPLETIONS",
+    "FILTERS",
     "PASSAGE_CHARS",
     "RESPONSES",
     "DomainLimit",
