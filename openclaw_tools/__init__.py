@@ -16,9 +16,6 @@ if TYPE_CHECKING:
     from openclaw_tools.extraction.html.page import extract as extract
     from openclaw_tools.extraction.result import Extracted as Extracted
     from openclaw_tools.fetch.fetcher import FetchArguments as FetchArguments
-    from openclaw_tools.native.answers import CheckedAnswer as CheckedAnswer
-    from openclaw_tools.native.answers import KnownSource as KnownSource
-    from openclaw_tools.native.answers import check_citations as check_citations
     from openclaw_tools.native.model import ModelInfo as ModelInfo
     from openclaw_tools.native.route import Native as Native
     from openclaw_tools.native.route import Route as Route
@@ -26,6 +23,9 @@ if TYPE_CHECKING:
     from openclaw_tools.net.guard import SsrfPolicy as SsrfPolicy
     from openclaw_tools.operations.comparison import Comparison as Comparison
     from openclaw_tools.operations.web_search import SearchArguments as SearchArguments
+    from openclaw_tools.output.citations.answers import CheckedAnswer as CheckedAnswer
+    from openclaw_tools.output.citations.answers import KnownSource as KnownSource
+    from openclaw_tools.output.citations.answers import check_citations as check_citations
     from openclaw_tools.output.events import Event as Event
     from openclaw_tools.output.normalizer import normalize as normalize
     from openclaw_tools.output.shapes import Citation as Citation
@@ -63,7 +63,7 @@ _EXPORTS = {
     "extraction.html.page": "extract",
     "extraction.result": "Extracted",
     "fetch.fetcher": "FetchArguments",
-    "native.answers": "CheckedAnswer KnownSource check_citations",
+    "output.citations.answers": "CheckedAnswer KnownSource check_citations",
     "native.model": "ModelInfo",
     "native.route": "Native Route resolve_route",
     "net.guard": "SsrfPolicy",

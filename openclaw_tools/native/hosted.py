@@ -1,25 +1,18 @@
 """What every vendor's hosted web tools have in common, and the protocol that each vendor's file follows."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from openclaw_tools.common.json import Json, dig
 from openclaw_tools.config.settings import CodexSettings
 from openclaw_tools.limits.domains import DomainLimit, read_limit
 from openclaw_tools.native.model import ModelInfo
+from openclaw_tools.output.citations.sources import Source
 from openclaw_tools.providers.codex.settings import location
 
 _PATH = re.compile(r"(?<=[^/:])/(?!/).+")
-
-
-class Source(NamedTuple):
-    """A page as a reply or a tool names it. Nothing in it has been checked yet."""
-
-    url: object
-    title: object = None
-    aliases: Sequence[object] = ()
 
 
 @dataclass(frozen=True)

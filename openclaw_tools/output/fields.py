@@ -10,6 +10,10 @@ from ada_url import normalize_url
 from openclaw_tools.output.sanitize import sanitize
 
 MAX_URL = 2048
+TRACKING_PARAMETER = re.compile(
+    r"utm_.*|.*clid|[gw]braid|msclkid|igshid|mc_[ce]id|srsltid|_ga|_gl", re.IGNORECASE
+)
+"""Matches, in full, the name of a query parameter that says where a visitor came from."""
 
 _AUTHORITY = re.compile(r"(https?://)(?:[^/@]*@)?(\[[^\]]*\]|[^/:]+)")
 # Most URLs need no change. Asking the parser would release the GIL, which under load costs more than parsing.
@@ -19,7 +23,7 @@ _CANONICAL = re.compile(
     r"(?:\?[\w.~!$&()*+,;=:@%/?-]*+)?",
     re.ASCII,
 )
-_TRACKING = re.compile(r"(?:utm_\w+|[gdy]clid|[gw]braid|fbclid|msclkid|igshid|mc_[ce]id|srsltid|_ga|_gl)=")
+_ROUTE = re.compile(r"[/!](?:(?!:~:)[^#])*+")
 _TIME = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?"
 _PUBLISHED = re.compile(rf"(\d{{4}}-\d\d-\d\d)(?:[T ](?=.{{,20}}\Z){_TIME})?", re.ASCII)
 
@@ -54,11 +58,30 @@ def within(host: str, domains: Iterable[str]) -> bool:
     return any(host == domain or host.endswith("." + domain) for domain in domains)
 
 
+def split_place(url: str) -> tuple[str, str]:
+    """Split a URL into the page's address and the fragment that only names a place on that page.
+
+    A script shows another page for each `#/route` or `#!route`, so those stay in the address.
+
+    Example:
+        >>> split_place("https://a.org/guide#install"), split_place("https://a.org/#/guide#install")
+        (('https://a.org/guide', 'install'), ('https://a.org/#/guide', 'install'))
+    """
+    address, _, fragment = url.partition("#")
+    route = _ROUTE.match(fragment)
+    if not route:
+        return address, fragment
+    is_home = not route[0].strip("/!")
+    return address if is_home else f"{address}#{route[0]}", fragment[route.end() :].removeprefix("#")
+
+
 def page_identity(url: str) -> str:
-    """Equal for URLs that differ only in scheme, `www.`, escaping, a final slash, tracking or fragment."""
-    address, _, query = url.partition("#")[0].partition("?")
-    kept = "&".join(part for part in query.split("&") if part and not _TRACKING.match(part))
-    return unquote(f"{address.partition('://')[2].removeprefix('www.').rstrip('/')}?{kept}")
+    """Equal for URLs that differ only in scheme, `www.`, escaping, a final slash, tracking or place."""
+    address, _, route = split_place(url)[0].partition("#")
+    address, _, query = address.partition("?")
+    path = address.partition("://")[2].removeprefix("www.").rstrip("/")
+    kept = (part for part in query.split("&") if not TRACKING_PARAMETER.fullmatch(part.partition("=")[0]))
+    return unquote(f"{path}?{'&'.join(filter(None, kept))}#{route.rstrip('/')}")
 
 
 def published_day(value: object) -> date | None:

@@ -6,22 +6,13 @@ from typing import Any, ClassVar, Literal, NoReturn, Self
 
 from openclaw_tools.common.errors import WebToolError
 from openclaw_tools.output import interchange, text
+from openclaw_tools.output.citations.citation import Citation as Citation
 from openclaw_tools.output.usage import Usage
 
 Reason = Literal[
     "auth", "quota", "rate_limit", "timeout", "network", "bad_request", "bad_reply", "blocked", "no_provider"
 ]
 """Why a call failed."""
-
-
-@dataclass(frozen=True, slots=True)
-class Citation:
-    """A page that an answer cites, or that a tool returned."""
-
-    url: str
-    title: str | None = None
-    aliases: tuple[str, ...] = field(default=(), repr=False, compare=False)
-    """Other addresses of the same page, such as one that redirects to it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,11 @@
 
 from openclaw_tools.common.errors import suggest
 from openclaw_tools.limits.domains import DomainLimit
-from openclaw_tools.native.citations import distinct, in_reply, in_tool_result
-from openclaw_tools.native.hosted import Source
+from openclaw_tools.native.citations import in_reply
 from openclaw_tools.native.model import CHATGPT, COMPLETIONS, RESPONSES
 from openclaw_tools.native.vendors import endpoint_of, split_hosted
 from openclaw_tools.operations.catalog import CATALOG
+from openclaw_tools.output.citations.sources import Source, distinct, in_tool_result
 from openclaw_tools.runtime.filters import FILTERS
 from openclaw_tools.tools.documents import WebDocument, for_prompt
 from openclaw_tools.tools.loading import PageLoader

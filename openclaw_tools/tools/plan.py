@@ -8,11 +8,11 @@ from typing import Any
 from openclaw_tools.common.json import Json
 from openclaw_tools.common.log import logger
 from openclaw_tools.limits.domains import DomainLimit
-from openclaw_tools.native.citations import distinct
-from openclaw_tools.native.hosted import Source, Vendor
+from openclaw_tools.native.hosted import Vendor
 from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.native.route import Route
 from openclaw_tools.native.vendors import VENDORS
+from openclaw_tools.output.citations.sources import Source, distinct
 from openclaw_tools.output.fields import host_of
 
 MAX_CONTINUATIONS = 5

@@ -7,8 +7,9 @@ from typing import Any
 from openclaw_tools.common.json import Json, compact, dig, string
 from openclaw_tools.config.settings import CodexSettings
 from openclaw_tools.limits.domains import DomainLimit
-from openclaw_tools.native.hosted import HostedTool, Source, Vendor, approximate_location, listed
+from openclaw_tools.native.hosted import HostedTool, Vendor, approximate_location, listed
 from openclaw_tools.native.model import MESSAGES, ModelInfo
+from openclaw_tools.output.citations.sources import Source
 
 # Later versions filter their results by running code, which changes the reply and how data is retained.
 _VERSION = "web_search_20250305"

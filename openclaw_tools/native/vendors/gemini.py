@@ -6,8 +6,9 @@ from typing import Any
 
 from openclaw_tools.common.json import Json, dig, string
 from openclaw_tools.config.settings import camel
-from openclaw_tools.native.hosted import HostedTool, Source, Vendor, listed
+from openclaw_tools.native.hosted import HostedTool, Vendor, listed
 from openclaw_tools.native.model import GEMINI, ModelInfo
+from openclaw_tools.output.citations.sources import Source
 
 _SEARCHES = "google_search google_search_retrieval enterprise_web_search parallel_ai_search exa_ai_search"
 _KINDS = {**dict.fromkeys(_SEARCHES.split(), "web_search"), "url_context": "web_fetch"}

@@ -3,8 +3,8 @@ from itertools import permutations, starmap
 import pytest
 
 from openclaw_tools import Citation
-from openclaw_tools.native.citations import distinct, in_reply, in_tool_result
-from openclaw_tools.native.hosted import Source
+from openclaw_tools.native.citations import in_reply
+from openclaw_tools.output.citations.sources import Source, distinct, in_tool_result
 
 
 def test_a_page_is_listed_once_with_the_first_title_that_it_was_given():
