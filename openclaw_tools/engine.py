@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.config.document import Config
@@ -23,9 +22,6 @@ from openclaw_tools.runtime.provider import Provider
 from openclaw_tools.runtime.resources import SharedResources
 from openclaw_tools.search.choice import Chain, choose, pinned_providers
 from openclaw_tools.store import open_store
-
-if TYPE_CHECKING:
-    import httpx
 
 
 class Engine:
@@ -55,8 +51,6 @@ class Engine:
             page_timeout=options.page_timeout,
             rerank=options.rerank,
             cache_ttl=options.cache_ttl,
-            scope=_scope(transport),
-            shares_pages=transport is None or hasattr(transport, "cache_scope"),
             stand_in=getattr(transport, "stand_in", None),
         )
         self.web_search = WebSearch(context, choose(pinned, context))
@@ -90,10 +84,3 @@ class Engine:
         if not chains:
             raise ConfigError(self.searcher.obstacle)
         return {name: WebSearch(self.context, chain) for name, chain in chains.items()}
-
-
-def _scope(transport: httpx.AsyncBaseTransport | None) -> str:
-    if transport is None:
-        return "live"
-    kind = type(transport)
-    return f"{kind.__module__}.{kind.__qualname__}{getattr(transport, 'cache_scope', '')}"

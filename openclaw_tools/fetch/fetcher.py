@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -68,7 +69,6 @@ class Fetcher:
         rate = context.resources.host_rate
         self.capacity = max(1, rate * self._timeout * _QUEUE_SHARE) if rate else math.inf
         self._names = EntryNames(
-            context.scope,
             "web_fetch",
             [self._delegate.setup] if self._delegate else [],
             context.limit.allowed,
@@ -91,12 +91,14 @@ class Fetcher:
         context, settings = self._context, self._settings
         url, _, fragment = asked["url"].partition("#")
         mode = asked.get("extract_mode", "markdown")
+        scope = context.resources.network.scope()
+        name = self._names.of(scope.name, {"url": url, "extract_mode": mode})
         page = context.resources.cache.get_or_compute(
-            self._names.of({"url": url, "extract_mode": mode}),
+            name if scope.keeps_pages else os.urandom(16).hex(),  # a name that no other call joins
             partial(self._fetch, url, mode),
-            ttl=context.ttl(settings.cache_ttl_minutes),
+            ttl=context.ttl(settings.cache_ttl_minutes) if scope.keeps_pages else 0,
             timeout=self._timeout,
-            shared=context.shares_pages,
+            shared=scope.shares_pages,
         )
         if whole:
             return page

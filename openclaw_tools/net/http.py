@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import string
 from collections.abc import Awaitable, Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -86,6 +87,23 @@ class Redirects:
             raise Failure("bad_reply", advice, request.url)
 
 
+class Scope(NamedTuple):
+    """Whose view of the web a call gets. A caller's transport may be signed in, and as anyone.
+
+    Attributes:
+        name: Starts each cache entry's name, so that one scope's results never answer another's calls.
+        keeps_pages: Whether a page may answer another call of this client.
+        shares_pages: Whether it may enter a store that other clients read.
+    """
+
+    name: str
+    keeps_pages: bool = True
+    shares_pages: bool = True
+
+
+_LIVE = Scope("live")
+
+
 class Network:
     """Sends a client's requests, over its own connections or through the caller's transport."""
 
@@ -102,6 +120,19 @@ class Network:
         from openclaw_tools.net.transport import HttpxSender
 
         return HttpxSender(self.transport)
+
+    def scope(self) -> Scope:
+        """The scope in the current context. It may differ for each call, as the transport's user does."""
+        if self.transport is None:
+            return _LIVE
+        kind, declared = type(self.transport), None
+        name = f"{kind.__module__}.{kind.__qualname__}"
+        with suppress(Exception):  # it has none, or none here, as when a context variable is not set
+            declared = self.transport.cache_scope  # type: ignore[attr-defined]
+        if isinstance(declared, str):
+            return Scope(name + declared)
+        adds_no_identity = kind.__module__.partition(".")[0] == "httpx"
+        return Scope(name, keeps_pages=adds_no_identity, shares_pages=False)
 
     async def close(self) -> None:
         if "_sender" in vars(self):

@@ -125,7 +125,7 @@ class FirecrawlScrape(VendorOperation):
         whole = {name: value for name, value in arguments.items() if name not in _WINDOW_ARGUMENTS}
         page = await await_on_loop(
             resources.cache.get_or_compute(
-                self._names.of(whole),
+                self._names.of(resources.network.scope().name, whole),
                 scrape,
                 ttl=self.context.ttl(self.cache_minutes),
                 timeout=api.deadline - asyncio.get_running_loop().time(),

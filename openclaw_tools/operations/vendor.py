@@ -31,9 +31,7 @@ class VendorOperation(ABC):
             or CATALOG[self.name].switch.obstacle(context.config)
             or self.own_obstacle()
         )
-        self._names = EntryNames(
-            context.scope, self.name, [self.setup], context.limit.allowed, context.limit.blocked
-        )
+        self._names = EntryNames(self.name, [self.setup], context.limit.allowed, context.limit.blocked)
 
     def configure(self, setup: Setup) -> Setup:
         return setup
@@ -89,7 +87,7 @@ class VendorOperation(ABC):
         # A model may choose its own wait, but not past the developer's.
         waits = [wait for wait in (context.timeout, ready.get("timeout_seconds")) if wait]
         return context.resources.cache.get_or_compute(
-            self._names.of(ready),
+            self._names.of(context.resources.network.scope().name, ready),
             partial(self._produce, ready),
             ttl=context.ttl(self.cache_minutes),
             timeout=min(waits, default=self.default_timeout),

@@ -26,8 +26,6 @@ class ClientContext:
         pinned: The providers that were named; None if they are detected.
         overrides: The `api_key`, `base_url` and `options` keywords, by provider id.
         timeout, cache_ttl: The keywords; None leaves them to each operation's settings.
-        scope: Starts every cache entry's name, so that a sandbox's results never pass as live ones.
-        shares_pages: False behind a transport that may be signed in: its pages stay out of shared stores.
         stand_in: A sandbox's placeholder for a variable that is not set.
     """
 
@@ -42,8 +40,6 @@ class ClientContext:
     page_timeout: float
     rerank: Reranker | None
     cache_ttl: float | None
-    scope: str
-    shares_pages: bool
     stand_in: Callable[[str], str] | None
 
     def set_up(self, provider: Provider) -> Setup:

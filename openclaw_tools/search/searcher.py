@@ -37,7 +37,7 @@ class Searcher:
         self._cooling_until: LRUCache[tuple[str, str], float] = LRUCache(MAX_ACCOUNTS)
         self._answered_at: LRUCache[tuple[str, str], float] = LRUCache(MAX_ACCOUNTS)
         self._serving = self.setups[0].provider.id if self.setups else ""
-        self._names = EntryNames(context.scope, "web_search", self.setups)
+        self._names = EntryNames("web_search", self.setups)
         self._ttl = context.ttl(context.config.search.cache_ttl_minutes)
         self.timeout = (
             context.timeout
@@ -70,7 +70,7 @@ class Searcher:
             request = read_request(arguments, context, self.signature)
         except Failure as failure:
             return Ready(failure.to_output(self.setups[0].provider.id))
-        key = self._names.of(vars(request))
+        key = self._names.of(context.resources.network.scope().name, vars(request))
         return context.resources.cache.get_or_compute(
             key, partial(self._search, request), ttl=self._ttl, timeout=self.timeout, setups=self.setups
         )

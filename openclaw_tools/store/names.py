@@ -78,7 +78,6 @@ class EntryNames:
     """Names the entries of one tool, for one client's settings.
 
     Args:
-        scope: Keeps the results of one transport apart from another's.
         setups: The providers that may answer, in order.
         allowed, blocked: The domain limits. A search carries them in its request.
         fetch_settings, fetch_headers: For `web_fetch` only.
@@ -86,7 +85,6 @@ class EntryNames:
 
     def __init__(
         self,
-        scope: str,
         tool: str,
         setups: Sequence[ProviderSetup],
         allowed: tuple[str, ...] = (),
@@ -98,23 +96,23 @@ class EntryNames:
         providers = [_provider(setup, tool) for setup in setups]
         later = (blocked,) if blocked else ()
         if tool == "web_search":
-            self._prefix = " ".join([scope, tool, *providers])
+            self._prefix = " ".join([tool, *providers])
         elif tool == "web_fetch":
             if fetch_settings.max_redirects is None:
                 fetch_settings = dataclasses.replace(fetch_settings, max_redirects=_UNSET_REDIRECTS)
             facts = (fetch_settings, fetch_headers, allowed, providers[0] if providers else None, *later)
-            self._prefix = f"{scope} {tool} {_digest(_spell(facts))[:32]}"
+            self._prefix = f"{tool} {_digest(_spell(facts))[:32]}"
         else:
-            self._prefix = ", ".join(map(_spell, (scope, tool, *providers, allowed, *later)))
+            self._prefix = ", ".join(map(_spell, (tool, *providers, allowed, *later)))
 
-    def of(self, call: Mapping[str, Any]) -> str:
-        """The name for a call's repaired arguments, which are all plain values."""
+    def of(self, scope: str, call: Mapping[str, Any]) -> str:
+        """The name for a call's scope and its repaired arguments, which are all plain values."""
         if self._tool == "web_search":
             later = sorted((name, call[name]) for name in call.keys() - _REQUEST if call[name] is not None)
-            return f"{self._prefix} {[*map(call.get, _REQUEST), *later]}"
+            return f"{scope} {self._prefix} {[*map(call.get, _REQUEST), *later]}"
         if self._tool == "web_fetch":
-            return f"{self._prefix} {call['extract_mode']} {call['url']}"
-        return f"({self._prefix}, {sorted(call.items())})"
+            return f"{scope} {self._prefix} {call['extract_mode']} {call['url']}"
+        return f"({scope!r}, {self._prefix}, {sorted(call.items())})"
 
 
 def stored_name(name: str) -> str:

@@ -1,7 +1,9 @@
 """What may be one user's alone stays out of shared stores, and away from a vendor that was not named."""
 
+import asyncio
 import base64
 import random
+from contextvars import ContextVar
 
 import httpx
 import pytest
@@ -115,3 +117,47 @@ def test_a_transport_shares_pages_only_if_it_declares_a_scope(tmp_path, scope):
         return WebClient(transport=transport, cache=tmp_path / "cache.db").fetch("https://example.com/")
 
     assert [fetch().cached, fetch().cached] == [False, bool(scope)]
+
+
+user = ContextVar("user")
+
+
+class SignedIn(httpx.MockTransport):
+    """Gives each user their own page, as a transport that adds their token would."""
+
+    def __init__(self):
+        super().__init__(self.answer)
+        self.asked = []
+
+    async def answer(self, request):
+        self.asked.append(user.get("nobody"))
+        await asyncio.sleep(0.05)
+        return httpx.Response(200, html=f"<p>Hello {user.get('nobody')}")
+
+
+class Scoped(SignedIn):
+    @property
+    def cache_scope(self):
+        return user.get()
+
+
+@pytest.mark.parametrize(("kind", "requests"), [(SignedIn, 6), (Scoped, 2)])
+async def test_no_user_of_a_transport_gets_anothers_page(kind, requests):
+    async def fetch_as(name):
+        user.set(name)
+        return (await client.afetch("https://example.com/me")).text
+
+    client, names = WebClient(transport=(transport := kind())), ["ann", "bob", "ann"]
+    for _ in ("in flight", "from memory"):
+        assert await asyncio.gather(*map(fetch_as, names)) == [f"Hello {name}" for name in names]
+    assert len(transport.asked) == requests
+
+
+def test_a_scope_that_cannot_be_read_keeps_no_page():
+    client = WebClient(transport=Scoped())
+    assert [client.fetch("https://example.com/me").cached for _ in range(2)] == [False, False]
+
+
+def test_a_transport_of_httpxs_own_keeps_pages_in_memory():
+    client = WebClient(transport=httpx.MockTransport(lambda request: httpx.Response(200, html=PAGE)))
+    assert [client.fetch("https://example.com/").cached for _ in range(2)] == [False, True]

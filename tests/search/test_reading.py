@@ -18,6 +18,8 @@ FACT = "The spring tide reaches 4.2 metres."
 class Web(httpx.AsyncBaseTransport):
     """A search whose hits are the given hosts. Each host's name says how its page behaves."""
 
+    cache_scope = "public"
+
     def __init__(self, *hosts, snippet="Snippet of {}."):
         self.rows = [
             {"title": h, "url": f"https://{h}.example.org/", "content": snippet.format(h)} for h in hosts
