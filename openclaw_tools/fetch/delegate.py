@@ -15,7 +15,7 @@ from openclaw_tools.fetch.pages import whole_page
 from openclaw_tools.fetch.policy import check_delegable, fetch_policy
 from openclaw_tools.fetch.privacy import may_hold_credential
 from openclaw_tools.fetch.threads import off_loop
-from openclaw_tools.net.http import origin_of
+from openclaw_tools.net.messages import origin_of
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.fields import web_url
 from openclaw_tools.output.shapes import FetchOutput, FetchResult

@@ -15,8 +15,8 @@ from openclaw_tools.fetch.content import read_content
 from openclaw_tools.fetch.formats import MAX_DOCUMENT_BYTES, detect_format, download_limit
 from openclaw_tools.fetch.policy import fetch_policy
 from openclaw_tools.net.headers import is_sendable
-from openclaw_tools.net.http import Redirects, Rules, follow, is_redirect, origin_of
-from openclaw_tools.net.messages import Reply, Request, media_type
+from openclaw_tools.net.http import Redirects, Rules, follow, is_redirect
+from openclaw_tools.net.messages import Reply, Request, media_type, origin_of
 from openclaw_tools.net.retry import retry_after, with_retries
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.runtime.context import ClientContext

@@ -8,7 +8,7 @@ import ada_url
 from openclaw_tools.fetch.decoration import undecorate
 from openclaw_tools.limits.domains import DomainLimit
 from openclaw_tools.net.guard import SsrfPolicy, looks_internal
-from openclaw_tools.net.http import origin_of
+from openclaw_tools.net.messages import origin_of
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.runtime.context import ClientContext
 

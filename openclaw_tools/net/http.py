@@ -7,17 +7,17 @@ import string
 from collections.abc import Awaitable, Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
 import ada_url
 
-from openclaw_tools.net.addresses import canonical_host, is_private
+from openclaw_tools.net.addresses import is_private
 from openclaw_tools.net.body import ACCEPT_ENCODING, read_body
 from openclaw_tools.net.dns import look_up
 from openclaw_tools.net.guard import Guard
-from openclaw_tools.net.messages import Reply, Request, Sender, Stream
+from openclaw_tools.net.messages import Reply, Request, Sender, Stream, origin_of
 from openclaw_tools.net.proxies import Proxies
 from openclaw_tools.output.failure import Failure
 
@@ -28,24 +28,6 @@ MAX_REPLY = 8 * 2**20
 _MAX_ERROR_BODY = 64_000
 _REDIRECTS = {301, 302, 303, 307, 308}
 _CROSS_ORIGIN_HEADERS = {"accept", "accept-language", "user-agent"}
-
-
-class Origin(NamedTuple):
-    host: str
-    port: int
-    tls: bool
-
-
-def origin_of(url: str) -> Origin:
-    """The origin of a URL that is in WHATWG form."""
-    return _parse_origin(url[: url.index("/", 8) + 1])
-
-
-@lru_cache(maxsize=256)
-def _parse_origin(prefix: str) -> Origin:
-    url = ada_url.URL(prefix)
-    tls = url.protocol == "https:"
-    return Origin(canonical_host(url.hostname), int(url.port or (443 if tls else 80)), tls)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,32 @@ import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Protocol
 
+import ada_url
+
+from openclaw_tools.net.addresses import canonical_host
 from openclaw_tools.net.guard import Guard
 from openclaw_tools.output.failure import Failure
+
+
+class Origin(NamedTuple):
+    host: str
+    port: int
+    tls: bool
+
+
+def origin_of(url: str) -> Origin:
+    """The origin of a URL that is in WHATWG form."""
+    return _parse_origin(url[: url.index("/", 8) + 1])
+
+
+@lru_cache(maxsize=256)
+def _parse_origin(prefix: str) -> Origin:
+    url = ada_url.URL(prefix)
+    tls = url.protocol == "https:"
+    return Origin(canonical_host(url.hostname), int(url.port or (443 if tls else 80)), tls)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from openclaw_tools.config.settings import FIRECRAWL_FETCH_SECTION, FirecrawlFetchSettings
-from openclaw_tools.net.http import origin_of
+from openclaw_tools.net.messages import origin_of
 from openclaw_tools.providers import (
     DATE_FILTERS,
     LONG_SNIPPET,

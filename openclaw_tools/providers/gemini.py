@@ -9,8 +9,8 @@ from datetime import UTC, datetime, time, timedelta
 from openclaw_tools.config.credentials import Credential, Unavailable
 from openclaw_tools.net.guard import SsrfPolicy
 from openclaw_tools.net.headers import is_sendable
-from openclaw_tools.net.http import Rules, follow, origin_of
-from openclaw_tools.net.messages import Request
+from openclaw_tools.net.http import Rules, follow
+from openclaw_tools.net.messages import Request, origin_of
 from openclaw_tools.providers import (
     DATE_FILTERS,
     Api,

@@ -9,7 +9,8 @@ import ada_url
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.net.guard import Endpoint
 from openclaw_tools.net.headers import take_basic_auth
-from openclaw_tools.net.http import Rules, origin_of
+from openclaw_tools.net.http import Rules
+from openclaw_tools.net.messages import origin_of
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.runtime.provider import Setup
 

@@ -32,7 +32,7 @@ class _Plan:
     match: str
 
 
-class Sandbox(httpx.AsyncBaseTransport):
+class Sandbox(httpx.MockTransport):
     """Not the web: `WebClient(transport=Sandbox())` searches Python's language reference, or a folder.
 
     It speaks every provider's protocol, needs no key, and serves the pages that it lists.
@@ -40,6 +40,7 @@ class Sandbox(httpx.AsyncBaseTransport):
     """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None, *, fail: Fault | None = None) -> None:
+        super().__init__(self._answer)
         self.requests: deque[httpx.Request] = deque(maxlen=_KEPT_REQUESTS)
         """The latest requests, oldest first."""
         self._folder = None if folder is None else Path(folder)
@@ -74,8 +75,7 @@ class Sandbox(httpx.AsyncBaseTransport):
         if setup.base_url and (provider.can("sandbox_reply") or not is_built_in):
             self._plugins[BaseUrl.of(setup).url] = provider
 
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        await request.aread()
+    async def _answer(self, request: httpx.Request) -> httpx.Response:
         self.requests.append(request)
         fault = self._next_fault(str(request.url))
         if fault == "timeout":

@@ -232,3 +232,33 @@ def test_another_packages_fetch_provider():
 
     page = WebClient(transport=Vendor(EMPTY), fetch_provider=Renderer()).fetch("https://example.com/")
     assert page.text == "[REMOVED_SPECIAL_TOKEN] https://example.com/"
+
+
+class Wrapper(httpx.AsyncBaseTransport):
+    """A transport of a kind that may dial anything. This one only notes what it is asked for."""
+
+    def __init__(self, *replies):
+        self.inner = Vendor(*replies)
+
+    async def handle_async_request(self, request):
+        return await self.inner.handle_async_request(request)
+
+
+def test_a_real_transport_gets_no_request_for_a_private_name(dns, site):
+    dns["inside.example.com"] = ["127.0.0.1"]
+    fetcher = WebClient(transport=httpx.AsyncHTTPTransport())
+    assert (fetcher.fetch(f"http://inside.example.com:{site.port}/").reason, site.seen) == ("blocked", [])
+
+
+@pytest.mark.parametrize(("addresses", "kind"), [([PUBLIC], "page"), (None, "page"), (["10.0.0.5"], "error")])
+def test_each_hop_through_a_transport_is_looked_up_or_left_to_it(dns, addresses, kind):
+    dns.update({"example.com": [PUBLIC], **({"next.example.com": addresses} if addresses else {})})
+    transport = Wrapper(status(302, location="https://next.example.com/"), PAGE)
+    assert WebClient(transport=transport).fetch("https://example.com/").kind == kind
+    assert len(transport.inner.requests) == (2 if kind == "page" else 1)
+
+
+def test_a_vendors_name_is_looked_up_before_a_real_transport_but_not_before_a_mock(dns):
+    dns["api.tavily.com"] = ["10.0.0.5"]
+    assert (Vendor().client("tavily").search("q").kind, dns.asked) == ("results", [])
+    assert WebClient("tavily", api_key=KEY, transport=Wrapper()).search("q").reason == "blocked"

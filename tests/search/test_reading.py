@@ -15,7 +15,7 @@ FILLER = "".join(f"<p>Paragraph {n} is about boats, ropes and the harbour's weat
 FACT = "The spring tide reaches 4.2 metres."
 
 
-class Web(httpx.AsyncBaseTransport):
+class Web(httpx.MockTransport):
     """A search whose hits are the given hosts. Each host's name says how its page behaves."""
 
     cache_scope = "public"
