@@ -1,7 +1,6 @@
 """Fetching a page from its own site."""
 
 import asyncio
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +14,7 @@ from openclaw_tools.fetch.content import read_content
 from openclaw_tools.fetch.download import Downloader, Visit
 from openclaw_tools.fetch.formats import detect_format
 from openclaw_tools.fetch.pages import whole_page
-from openclaw_tools.fetch.privacy import forbids_sharing, holds_credential
+from openclaw_tools.fetch.privacy import forbids_sharing, holds_credential, is_secret_header
 from openclaw_tools.fetch.threads import off_loop
 from openclaw_tools.net.headers import take_basic_auth
 from openclaw_tools.net.http import BrokenReply
@@ -25,8 +24,6 @@ from openclaw_tools.output.shapes import FetchOutput
 from openclaw_tools.runtime.context import ClientContext
 from openclaw_tools.runtime.errors import timed_out
 
-_SECRET_HEADER = re.compile("auth|key|token|secret|cookie|session|pass", re.IGNORECASE)
-_SIGN_IN_HEADERS = ("cookie", "authorization")
 _EXTRACTORS = {"html": "readability", "markdown": "cf-markdown", "text": "raw"}  # OpenClaw's names
 
 _ELSEWHERE = "Try another source, or a fetch_provider."
@@ -58,11 +55,10 @@ class DirectFetcher:
         self.downloader = Downloader(context)
         self._reads_html = context.config.fetch.readability
         configured = self.downloader.configured_headers
-        self._signs_in = any(name.lower() in _SIGN_IN_HEADERS for name in configured)
         self._secrets = [
             secret
             for name, value in configured.items()
-            if _SECRET_HEADER.search(name)
+            if is_secret_header(name, value)
             for secret in (value, value.rpartition(" ")[2])  # also the token alone, without "Bearer"
         ]
 
@@ -117,7 +113,8 @@ class DirectFetcher:
             visit.redirect(reply, content.redirect)
 
     def _is_private(self, visit: Visit, reply: Reply) -> bool:
-        return self._signs_in or forbids_sharing(reply.headers) or any(map(holds_credential, visit.urls))
+        signed_in = bool(self._secrets) or visit.got_private_cookie
+        return signed_in or forbids_sharing(reply.headers) or any(map(holds_credential, visit.urls))
 
     def _obstacle(self, content: Extracted, extractor: str) -> str | None:
         if content.obstacle:

@@ -14,6 +14,7 @@ from openclaw_tools.config.settings import FetchSettings
 from openclaw_tools.fetch.content import read_content
 from openclaw_tools.fetch.formats import MAX_DOCUMENT_BYTES, detect_format, download_limit
 from openclaw_tools.fetch.policy import fetch_policy
+from openclaw_tools.fetch.privacy import forbids_sharing
 from openclaw_tools.net.headers import is_sendable
 from openclaw_tools.net.http import Redirects, Rules, follow, is_redirect
 from openclaw_tools.net.messages import Reply, Request, media_type, origin_of
@@ -101,10 +102,12 @@ class Visit:
 
     Attributes:
         urls: The address of each request so far.
+        got_private_cookie: A redirect that was not for sharing set a cookie, as a sign-in link does.
     """
 
     def __init__(self, downloader: Downloader, url: str, auth: Mapping[str, str], deadline: float) -> None:
         self.urls = [url]
+        self.got_private_cookie = False
         self._downloader = downloader
         self._deadline = deadline
         self._request = Request("GET", url, {**downloader.headers, **auth})
@@ -128,6 +131,7 @@ class Visit:
 
             self._cookies = self._cookies or Cookies()
             self._cookies.keep(reply)
+            self.got_private_cookie |= forbids_sharing(reply.headers)
         self._request = follow(self._request, reply, location)
         self._redirects.check(self._request, self._cookie_contents)
         self.urls.append(self._request.url)

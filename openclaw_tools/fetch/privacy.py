@@ -8,6 +8,8 @@ import re
 from collections.abc import Mapping
 from urllib.parse import unquote, urlsplit
 
+from openclaw_tools.output.fields import TRACKING_PARAMETER
+
 _MIN_TOKEN_CHARS = 16
 _MIN_ANNOUNCED_CHARS = 6  # after a word that says a token is coming
 _MAX_RANDOM_RUN = 3.0
@@ -38,7 +40,10 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _MAYBE_SECRET_NAME = re.compile(r"(?:key|code|ticket|^sid|session|hash|nonce)$", re.IGNORECASE)
-_TRACKING_NAME = re.compile(r"utm_.*|.*clid|srsltid", re.IGNORECASE)
+_SECRET_HEADER = re.compile(
+    "auth|key|token|secret|cookie|sess|pass|pwd|cred|sig|jwt|saml|csrf|access|login|user|account|email|id$",
+    re.IGNORECASE,
+)
 _PARAMETER = re.compile(r"[?&;#]([^=?&;#/]+)=([^&;#]+)")
 
 # With a list of header names, `private` speaks of those headers only.
@@ -49,6 +54,11 @@ def forbids_sharing(headers: Mapping[str, str]) -> bool:
     """Whether a reply's `Cache-Control` keeps it out of shared caches."""
     lines = (value for name, value in headers.items() if name.lower() == "cache-control")
     return any(map(_NOT_FOR_SHARING.search, lines))
+
+
+def is_secret_header(name: str, value: str) -> bool:
+    """Whether a configured header may say who is asking: by its name, or by a value that is not words."""
+    return bool(_SECRET_HEADER.search(name)) or _is_code(value)
 
 
 def holds_credential(url: str) -> bool:
@@ -78,7 +88,7 @@ def _is_secret(name: str, value: str) -> bool:
         return True
     if _MAYBE_SECRET_NAME.search(name):
         return _is_code(value)
-    return not _TRACKING_NAME.fullmatch(name) and _is_random(value) and not _is_public_id(value, name)
+    return not TRACKING_PARAMETER.fullmatch(name) and _is_random(value) and not _is_public_id(value, name)
 
 
 def _has_announced_token(segments: list[str]) -> bool:

@@ -7,9 +7,14 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from openclaw_tools.common.json import Json
+from openclaw_tools.output.normalizer import plain_json
+from openclaw_tools.output.sanitize import inert
 from openclaw_tools.output.shapes import FetchResult, Output, RawOutput, SearchAnswer, SearchResults
 
 VERSION = 1
+
+_FROM_THE_WEB = {"title", "text", "warning", "author", "results", "answer", "content", "citations"}
 
 _READERS: dict[str, TypeAdapter[Any]] = {
     shape.kind: TypeAdapter(shape) for shape in (SearchResults, SearchAnswer, RawOutput, FetchResult)
@@ -29,7 +34,16 @@ def decode(stored: bytes | str, ttl: float) -> Output | None:
         entry = json.loads(stored)
         if entry["version"] != VERSION or time.time() - entry["stored_at"] >= ttl:
             return None
-        output: Output = _READERS[entry["kind"]].validate_python({**entry["output"], "cached": True})
+        fields = _sanitized(entry["output"])
+        output: Output = _READERS[entry["kind"]].validate_python({**fields, "cached": True})
     except (ValueError, KeyError, TypeError, RecursionError):
         raise ValueError("an entry is damaged") from None
     return output
+
+
+def _sanitized(stored: Json) -> Json:
+    """An entry may be from a version whose sanitizer let more through."""
+    fields = stored | {name: plain_json(stored[name], inert) for name in _FROM_THE_WEB.intersection(stored)}
+    if "text" in stored:
+        fields["raw_length"] += len(fields["text"]) - len(stored["text"])
+    return fields

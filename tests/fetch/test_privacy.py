@@ -95,6 +95,12 @@ def test_unnamed_firecrawl_gets_no_token(monkeypatch):
         (f"/a/{TOKEN}", {}, {}, False),
         ("/a", {"location": f"/b?token={TOKEN}"}, {}, False),
         ("/a", {}, {"headers": {"Cookie": "session=1"}}, False),
+        ("/a", {}, {"headers": {"X-Api-Key": "letmein"}}, False),
+        ("/a", {}, {"headers": {"X-Gate": TOKEN}}, False),
+        ("/a", {}, {"headers": {"X-Team": "harbour"}}, True),
+        ("/a", {"location": "/b", "set-cookie": "id=1", "cache-control": "no-store"}, {}, False),
+        ("/a", {"location": "/b", "set-cookie": "consent=1"}, {}, True),
+        ("/a", {"location": "/b", "cache-control": "private"}, {}, True),
     ],
 )
 def test_a_private_page_stays_in_memory(site, tmp_path, path, headers, settings, is_stored):

@@ -150,6 +150,14 @@ def test_version_1_entries_open_whole(line):
     assert holds(json.loads(entries.encode(decoded))["output"], json.loads(line)["output"] | {"cached": True})
 
 
+def test_a_page_of_the_first_release_passes_through_todays_sanitizer():
+    entry = json.loads(Path(__file__).with_name("version-1.jsonl").read_text().splitlines()[-1])
+    hidden = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
+    entry["output"] |= {"title": f"Tides{hidden}", "text": f"At{hidden} six.", "raw_length": 11}
+    page = entries.decode(json.dumps(entry), ttl=math.inf)
+    assert (page.title, page.text, page.raw_length) == ("Tides", "At six.", 7)
+
+
 @pytest.mark.parametrize("trouble", ["corrupt", "locked", "folder", "not a redis"])
 def test_a_store_in_trouble_costs_one_warning(tmp_path, caplog, site, trouble):
     cache = tmp_path / "cache.db"
