@@ -21,6 +21,18 @@ class Cause(StrEnum):
     """The arguments contradict each other or the settings."""
     REPLACED = auto()
     """Another tool does its job."""
+    NEEDS_JAVASCRIPT = auto()
+    """The page is an empty shell that its scripts would fill."""
+    BOT_CHECK = auto()
+    """The site sent a check for bots instead of the page."""
+    SIGN_IN_WALL = auto()
+    """The site asks visitors to sign in first."""
+    CONSENT_WALL = auto()
+    """The site asks for consent to cookies first."""
+    NOT_FOUND = auto()
+    """The page says that it does not exist, whatever its HTTP status."""
+    SCAN = auto()
+    """The document holds only pictures of its text."""
 
 
 class Obstacle(str):

@@ -101,7 +101,7 @@ async def delegated_page(
 
     `suspect` says that the site gave us no page either, so that less evidence of a stub is needed.
     """
-    from openclaw_tools.extraction.markdown import find_stub
+    from openclaw_tools.extraction.documents.markdown import find_stub
 
     provider = api.setup.provider.id
     if final_url := web_url(payload.get("finalUrl")):  # the vendor followed the redirects, unguarded

@@ -24,6 +24,7 @@ _ANGLE_TOKEN = re.compile(
     r"|/?(?:s|tool_call|tool_response)|(?:start|end)_of_turn)>"
 )
 _SQUARE_TOKEN = re.compile(r"\[/?(?:INST|TOOL_CALLS|TOOL_RESULTS|AVAILABLE_TOOLS|SYSTEM_PROMPT)\]")
+_CODE_LIKE_TOKEN = re.compile(r"</?s(?=>)|\[/?INST(?=\])")  # up to its closing bracket
 _CONTROLS = r"\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f"
 _CONTROL = re.compile(rf"[{_CONTROLS}]|\r(?!\n)")
 # The last range lets emoji and rare scripts take the slow path, so that all other text is scanned faster.
@@ -59,6 +60,11 @@ def strip_controls(text: str) -> str:
 def inert(text: str) -> str:
     """Both steps, in the order in which the first cannot undo the second."""
     return sanitize(strip_controls(text))
+
+
+def inert_page(text: str) -> str:
+    """`inert` for a page, where `<s>` or `[INST]` may be code to read. A space breaks those: `<s >`."""
+    return sanitize(_CODE_LIKE_TOKEN.sub(r"\g<0> ", strip_controls(text)))
 
 
 def _without_plain_ascii(text: str) -> str:

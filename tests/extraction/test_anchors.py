@@ -1,7 +1,7 @@
 import pytest
 
-from openclaw_tools.extraction.html import anchors
 from openclaw_tools.extraction.html.page import extract
+from openclaw_tools.extraction.html.render import anchors
 
 URL = "https://example.com/os.html"
 PAGE = """

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from openclaw_tools.extraction.html.dates import find_day
+from openclaw_tools.common.dates import find_day
 from openclaw_tools.extraction.html.page import extract
 
 PROSE = "<p>The river rose through the night, and by morning the lower town was under water.</p>" * 12

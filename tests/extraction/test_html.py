@@ -10,10 +10,11 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from openclaw_tools.extraction.html import load
 from openclaw_tools.extraction.html import page as html
-from openclaw_tools.extraction.html import schema, source
+from openclaw_tools.extraction.html.load import parse
+from openclaw_tools.extraction.html.metadata import schema
 from openclaw_tools.extraction.html.page import extract
-from openclaw_tools.extraction.html.parsing import parse
 from openclaw_tools.extraction.result import Extracted
 
 URL = "https://example.com/docs/page"
@@ -43,7 +44,7 @@ def test_tiny_pages(page, expected):
 
 
 def test_wrong_mode():
-    with pytest.raises(ValueError, match="'markdown' or 'text', not 'html'"):
+    with pytest.raises(ValueError, match="'markdown', 'text' or 'full', not 'html'"):
         extract("Hi", url=URL, mode="html")
 
 
@@ -80,7 +81,7 @@ def test_unknown_charset_is_ignored(label):
         ("<table><tr><th>a<th>b<tr><td>1|2<td>3</table>", "| a | b |\n| --- | --- |\n| 1\\|2 | 3 |"),
         (
             "<table><caption>c</caption><tr><th colspan=999>a<tr><td rowspan=2>1<td>2<tr><td>3</table>",
-            "c\n\n| a |  |\n| --- | --- |\n| 1 | 2 |\n|  | 3 |",
+            "c\n\n| a | a |\n| --- | --- |\n| 1 | 2 |\n| 1 | 3 |",
         ),
         ("<table><tr><td><h2>Layout</h2><td><p>Text</table>", "## Layout\n\nText"),
     ],
@@ -261,7 +262,7 @@ def test_formatting_is_not_copied_without_end(opening):
 
 
 def test_a_page_of_too_many_tags_is_cut(monkeypatch):
-    monkeypatch.setattr(source, "MAX_TAGS", 2)
+    monkeypatch.setattr(load, "MAX_TAGS", 2)
     assert extract("<p>a<p>b", url=URL) == Extracted("", "a\n\nb")
     assert extract("<p>a<p>b<p hidden>c", url=URL) == Extracted("", "a\n\nb", truncated=True)
 
@@ -328,7 +329,7 @@ def test_only_code_has_runs_of_blank_lines(mode):
     assert extract(page, url=URL, mode=mode).text.replace("```\n", "").startswith("a\n\nb\n\nc\n\nd\n\n\n\ne")
 
 
-@pytest.mark.parametrize(("module", "limit"), [(source, "MAX_TAGS"), (html, "MAX_TEXT_CHARS")])
+@pytest.mark.parametrize(("module", "limit"), [(load, "MAX_TAGS"), (html, "MAX_TEXT_CHARS")])
 def test_losing_most_of_a_page_to_a_limit_is_explained(monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 10)
     assert "larger than the limit" in extract("<p>word" * 500, url=URL).warning

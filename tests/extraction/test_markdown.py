@@ -1,7 +1,7 @@
 import pytest
 
-from openclaw_tools.extraction import markdown
-from openclaw_tools.extraction.markdown import read_markdown
+from openclaw_tools.extraction.documents import markdown
+from openclaw_tools.extraction.documents.markdown import read_markdown
 
 
 def test_text_mode_has_no_markup():

@@ -7,7 +7,7 @@ from typing import Any
 
 from openclaw_tools.common.invisible import strip_terminal_codes
 from openclaw_tools.common.json import dig
-from openclaw_tools.extraction.markdown import read_markdown
+from openclaw_tools.extraction.documents.markdown import read_markdown
 from openclaw_tools.extraction.result import Extracted, Mode
 
 MAX_CELLS = 5_000

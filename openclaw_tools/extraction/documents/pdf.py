@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pypdfium2  # type: ignore[import-untyped]
 
 from openclaw_tools.common.invisible import strip_invisible
+from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.extraction.documents.pdf_layout import lay_out
 from openclaw_tools.extraction.documents.pdf_runs import TextLayer
 from openclaw_tools.extraction.result import MAX_TEXT_CHARS, Extracted, Mode, UnreadableDocument
@@ -46,7 +47,7 @@ def read_pdf(data: bytes, mode: Mode = "markdown") -> Extracted:
     if not pages:
         raise UnreadableDocument(_DAMAGED)
     if not any(page.text for page in pages):
-        return Extracted(title, "", obstacle=_SCAN)
+        return Extracted(title, "", obstacle=Obstacle(Cause.SCAN, _SCAN))
     text, anchors = _join(pages, mode) if total > 1 else (pages[0].text, {})
     return Extracted(title, text, len(pages) < total, warning=_shortfall(pages, total), anchors=anchors)
 

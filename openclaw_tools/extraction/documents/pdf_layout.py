@@ -9,7 +9,7 @@ from turbohtml import Element, Text
 
 from openclaw_tools.extraction.documents.pdf_runs import LINE_END_HYPHEN, Run, TextLayer
 from openclaw_tools.extraction.documents.pdf_tables import Cell, Line, write_lines
-from openclaw_tools.extraction.html.notation import write_notation
+from openclaw_tools.extraction.html.visible.notation import write_notation
 
 # Distances are in ems of the line's main font.
 _MAX_SCRIPT_SIZE = 0.9

@@ -85,7 +85,7 @@ class Document:
     def _read_text(self, text: str) -> Extracted | None:
         match self.format:
             case "markdown":
-                from openclaw_tools.extraction.markdown import read_markdown
+                from openclaw_tools.extraction.documents.markdown import read_markdown
 
                 return read_markdown(text, self.mode)
             case "feed":

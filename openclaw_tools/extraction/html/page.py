@@ -1,37 +1,28 @@
 """From an HTML page to its title and main content."""
 
-from typing import Literal
+from typing import get_args
 
 from turbohtml import Document, Element
 
 from openclaw_tools.common.invisible import strip_invisible
-from openclaw_tools.extraction.html.anchors import place_markers, take_markers
-from openclaw_tools.extraction.html.code import flatten_code_blocks
-from openclaw_tools.extraction.html.credits import Credits
-from openclaw_tools.extraction.html.frame import remove_site_frame
-from openclaw_tools.extraction.html.headline import find_headline
-from openclaw_tools.extraction.html.hidden import remove_hidden
-from openclaw_tools.extraction.html.hints import Genre, find_genre
-from openclaw_tools.extraction.html.links import remove_permalinks
-from openclaw_tools.extraction.html.losses import describe_cut, describe_loss
+from openclaw_tools.common.obstacles import Obstacle
+from openclaw_tools.extraction.html.load import parse, read_source
 from openclaw_tools.extraction.html.measure import Sizes, text_length
-from openclaw_tools.extraction.html.notation import reveal_notation, write_notation
-from openclaw_tools.extraction.html.obstacles import MAX_STAND_IN_BYTES, find_obstacle
-from openclaw_tools.extraction.html.parsing import parse
-from openclaw_tools.extraction.html.paywalls import describe_paywall
-from openclaw_tools.extraction.html.redirects import find_redirect
-from openclaw_tools.extraction.html.rendering import render_markdown, render_text
-from openclaw_tools.extraction.html.schema import Item, read_schema
-from openclaw_tools.extraction.html.selection import (
-    Selection,
-    select_content,
-    select_prose,
-)
-from openclaw_tools.extraction.html.source import read_source
-from openclaw_tools.extraction.html.streaming import assemble_streamed
-from openclaw_tools.extraction.result import MAX_TEXT_CHARS, Extracted
+from openclaw_tools.extraction.html.metadata.credits import Credits
+from openclaw_tools.extraction.html.metadata.obstacles import MAX_STAND_IN_BYTES, find_obstacle
+from openclaw_tools.extraction.html.metadata.redirects import find_redirect
+from openclaw_tools.extraction.html.metadata.schema import Item, read_schema
+from openclaw_tools.extraction.html.render.anchors import place_markers, take_markers
+from openclaw_tools.extraction.html.render.links import remove_permalinks
+from openclaw_tools.extraction.html.render.writers import render_markdown, render_text
+from openclaw_tools.extraction.html.select.frame import remove_site_frame
+from openclaw_tools.extraction.html.select.headline import find_headline
+from openclaw_tools.extraction.html.select.hints import Genre, find_genre
+from openclaw_tools.extraction.html.select.losses import describe_cut, describe_loss, describe_paywall
+from openclaw_tools.extraction.html.select.selection import Selection, select_content, select_prose
+from openclaw_tools.extraction.html.visible.body import visible_body
+from openclaw_tools.extraction.result import MAX_TEXT_CHARS, Extracted, Mode
 
-_MIN_NOSCRIPT_CHARS = 200
 # Content shorter than this, in bytes, is checked against what else the page has to offer.
 _THIN = 300
 # So is content with less prose than this. What replaces it must be this many times as long.
@@ -44,8 +35,9 @@ def extract(
     html: str | bytes,
     *,
     url: str,
-    mode: Literal["markdown", "text"] = "markdown",
+    mode: Mode = "markdown",
     encoding: str | None = None,
+    refresh: str | None = None,
 ) -> Extracted:
     """Return the title and main content of a page, without navigation, boilerplate or hidden text.
 
@@ -55,39 +47,40 @@ def extract(
     Args:
         html: The page. Bytes are decoded by BOM, then `encoding`, then `<meta>`, else by detection.
         url: Where the page came from, to make its links absolute.
-        mode: "markdown" keeps headings, links, tables and code fences; "text" has no markup.
+        mode: "markdown" keeps headings, links, tables and code fences; "text" has no markup; "full" is
+            Markdown of all that a reader sees, navigation and side columns included.
         encoding: The charset of the Content-Type header. An unknown label is ignored.
+        refresh: The value of the Refresh header, which counts as a `<meta>` refresh does.
     """
-    if mode not in ("markdown", "text"):
-        raise ValueError(f"mode must be 'markdown' or 'text', not {mode!r}")
+    if mode not in get_args(Mode):
+        raise ValueError(f"mode must be 'markdown', 'text' or 'full', not {mode!r}")
     source, cut_chars = read_source(html, encoding)
     document = parse(source)
     base_url = document.base_url(url) if document.select_one("base") else url
     schema = read_schema(document)
     credits = Credits(document, schema, url)
-    redirect = find_redirect(document, url, base_url)
+    redirect = find_redirect(document, url, base_url, refresh)
 
-    assemble_streamed(document)
-    reveal_notation(document)
     remove_site_frame(document)  # early, since it is much of the tree and each later step walks all of that
     genre = find_genre(document, schema, url)
-    body, hidden = _visible_body(document)
+    body, hidden = visible_body(document)
     title = _title(document)
     headline = find_headline(body, title)
     published, author = credits.published(headline), credits.author(headline)
+    updated = credits.updated(headline, published)
     if published and genre is Genre.OTHER:
         genre = Genre.DATED
     selection = select_content(body, headline, genre, url)
     content, obstacle = _second_look(selection, source, schema, title)
 
-    if redirect and redirect.is_for_noscript and not obstacle and text_length(content) >= _THIN:
+    if redirect and not redirect.is_immediate and not obstacle and text_length(content) >= _THIN:
         redirect = None
     if content is not selection.content:
         selection = Selection(content, Sizes(content)[content], boilerplate=0, comments=0)
     loss = describe_loss(selection, hidden)
     if genre in (Genre.ARTICLE, Genre.DATED) and not (loss or obstacle):
         loss = describe_paywall(source, schema, selection.size.text)
-    text, anchors = _render(content, mode, base_url)
+    text, anchors = _render(_whole_body(source) if mode == "full" else content, mode, base_url)
     excess_chars = max(0, len(text) - MAX_TEXT_CHARS)
     return Extracted(
         title,
@@ -95,7 +88,9 @@ def extract(
         truncated=bool(cut_chars or excess_chars),
         warning=describe_cut(len(source), cut_chars) or describe_cut(MAX_TEXT_CHARS, excess_chars) or loss,
         published=published,
+        updated=updated,
         author=author,
+        partial=mode != "full",
         obstacle=obstacle,
         redirect=redirect.url if redirect else None,
         anchors={name: offset for name, offset in anchors.items() if offset < MAX_TEXT_CHARS},
@@ -105,14 +100,12 @@ def extract(
 def _render(content: Element, mode: str, base_url: str) -> tuple[str, dict[str, int]]:
     remove_permalinks(content)
     names = place_markers(content)
-    return take_markers(
-        render_markdown(content, base_url) if mode == "markdown" else render_text(content), names
-    )
+    return take_markers(render_text(content) if mode == "text" else render_markdown(content, base_url), names)
 
 
 def _second_look(
     selection: Selection, source: str, schema: list[Item], title: str
-) -> tuple[Element, str | None]:
+) -> tuple[Element, Obstacle | None]:
     """Return the content to render and any obstacle. Only a page with little text needs looking into."""
     size = selection.size.text
     if size > MAX_STAND_IN_BYTES:
@@ -144,28 +137,7 @@ def _fuller_content(source: str, schema: list[Item], selection: Selection) -> El
 
 
 def _whole_body(source: str) -> Element:
-    document = parse(source)
-    assemble_streamed(document)
-    reveal_notation(document)
-    return _visible_body(document)[0]
-
-
-def _visible_body(document: Document) -> tuple[Element, list[Element]]:
-    """Return the body as a reader sees it, and the elements that it hid."""
-    hidden = remove_hidden(document)
-    body = document.find("body") or Element("body")
-    body.remove("select, textarea")
-    # Some forums serve the whole thread in <noscript>; otherwise it only asks for JavaScript.
-    lengths = {fallback: text_length(fallback) for fallback in body.select("noscript")}
-    least = _MIN_NOSCRIPT_CHARS
-    if any(length >= least for length in lengths.values()):  # measuring the body is worth avoiding
-        least = max(least, text_length(body) // 2)
-    for fallback, length in lengths.items():
-        if length < least:
-            fallback.decompose()
-    write_notation(body)
-    flatten_code_blocks(body)
-    return body, hidden
+    return visible_body(parse(source)).body
 
 
 def _title(document: Document) -> str:

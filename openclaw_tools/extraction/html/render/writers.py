@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable
 from operator import methodcaller
 
-from turbohtml import Element, Markdown, PlainText, Text
+from turbohtml import Element, Markdown, NodeFilter, NodeIterator, PlainText, Text
 
-from openclaw_tools.extraction.html.characters import NOT_BLANK, tidy_characters
+from openclaw_tools.common.invisible import INVISIBLE, strip_invisible
 from openclaw_tools.extraction.html.elements import HEADING, HEADING_TAGS
-from openclaw_tools.extraction.html.escapes import drop_needless_escapes
-from openclaw_tools.extraction.html.links import tidy_links
-from openclaw_tools.extraction.html.notation import mark_struck_text
-from openclaw_tools.extraction.html.tables import tables_to_lines, tidy_tables
+from openclaw_tools.extraction.html.render.links import tidy_links
+from openclaw_tools.extraction.html.render.marks import ANCHOR, CELL_BREAK, NOT_BLANK
+from openclaw_tools.extraction.html.render.tables import tables_to_lines, tidy_tables
+from openclaw_tools.extraction.html.visible.notation import mark_struck_text
 
 _MARKDOWN = Markdown(
     images=Markdown.Images(mode="ignore"),
@@ -28,13 +28,39 @@ _MAX_INDENTS = 8
 _GAP = re.compile(r"\n *+\n(?: *+\n)++")
 
 
+_SPACES = "\xa0\u2000-\u200a\u202f\u3000"
+_FIXED_SPACE = re.compile(f"[{_SPACES}]")
+_UNSEEN = re.compile(f"[{INVISIBLE}{NOT_BLANK}{CELL_BREAK}]")  # a page must not bring its own marks
+_ASCII = bytes(range(128))
+
+# The renderer escapes every backtick in prose, so a bare run of them opens code.
+_CODE_OR_ESCAPE = re.compile(
+    rf"""
+      ` (?P<fence>`*+) (?: [^`]++ | (?!`(?P=fence)(?!`)) `++ )*+ `*+
+    | \\ (?:
+          \[ (?P<bracketed>[^\[\]`<\n]*+) (?<=\\)\] (?![(:{ANCHOR}])  # [1], but not [label](target)
+        | \\ (?P<delimiter>\\[\[\]])  # TeX's \[ and \], which need no second escape
+        | (?P<needless>
+              \\ (?!\\[<`\[\]]|[\[\]])     # \frac, C:\Users
+            | [.)] (?=\S)                # 3.5.1
+            | [-+\#] (?=-?[\w{ANCHOR}])    # -12, --flag, #5
+            | (?<!~\\) ~ (?!\\?~)        # ~/bin
+          )
+        | .
+      )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
 def render_markdown(content: Element, base_url: str) -> str:
     """Render `content`, which is changed on the way."""
     _tidy(content)
     tidy_links(content, base_url)
     _write_emphasis(content)
     _tidy_line_breaks(content)
-    return drop_needless_escapes(_without_gaps(content, methodcaller("to_markdown", _MARKDOWN)))
+    markdown = _without_gaps(content, methodcaller("to_markdown", _MARKDOWN))
+    return _drop_needless_escapes(markdown).replace(CELL_BREAK, "<br>")
 
 
 def render_text(content: Element) -> str:
@@ -42,7 +68,7 @@ def render_text(content: Element) -> str:
     _tidy(content)
     mark_struck_text(content)
     tables_to_lines(content)
-    return _without_gaps(content, methodcaller("to_text", _PLAIN_TEXT))
+    return _without_gaps(content, methodcaller("to_text", _PLAIN_TEXT)).replace(CELL_BREAK, "; ")
 
 
 def _without_gaps(content: Element, render: Callable[[Element], str]) -> str:
@@ -60,9 +86,8 @@ def _tidy(content: Element) -> None:
     for block in content.select("center, legend"):
         block.tag = "div"
     _limit_indents(content)
+    _tidy_characters(content)
     tidy_tables(content)
-    content.remove("img")
-    tidy_characters(content)
     for block in list(content.iter_elements(_MARKED_BLOCKS)):
         if not any(block.stripped_strings):
             block.decompose()
@@ -98,3 +123,33 @@ def _write_emphasis(content: Element) -> None:
             if words := text.strip():
                 element.text = text.replace(words, f"{mark}{words}{mark}", 1)
         element.unwrap()
+
+
+def _tidy_characters(content: Element) -> None:
+    """Drop invisible characters, and make fixed spaces plain ones outside code blocks."""
+    # Most pages have few other characters than ASCII, and those tell whether the tree needs a walk.
+    others = content.text.encode(errors="ignore").translate(None, _ASCII).decode()
+    if _UNSEEN.search(others):
+        for node in _texts_beyond_ascii(content):
+            node.data = strip_invisible(node.data.replace(NOT_BLANK, "").replace(CELL_BREAK, ""))
+    if spaces := set(_FIXED_SPACE.findall(others)):
+        for node in _texts_beyond_ascii(content):
+            for space in spaces:
+                if space in node.data and not (node.parent and node.parent.closest("pre")):
+                    node.data = node.data.replace(space, " ")
+
+
+def _texts_beyond_ascii(content: Element) -> list[Text]:
+    nodes = NodeIterator(content, NodeFilter.SHOW_TEXT)
+    return [node for node in nodes if type(node) is Text and not node.data.isascii()]
+
+
+def _drop_needless_escapes(markdown: str) -> str:
+    """Undo the escapes that would keep a version number, a path or TeX from reading as it was written."""
+    return _CODE_OR_ESCAPE.sub(_plain, markdown) if "\\" in markdown else markdown
+
+
+def _plain(match: re.Match[str]) -> str:
+    if match["bracketed"]:
+        return f"[{_drop_needless_escapes(match['bracketed'][:-1])}]"
+    return match["needless"] or match["delimiter"] or match[0]

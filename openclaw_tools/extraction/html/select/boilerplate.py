@@ -10,11 +10,11 @@ from itertools import filterfalse, islice
 
 from turbohtml import Element
 
-from openclaw_tools.extraction.html.elements import HEADING, MAIN
-from openclaw_tools.extraction.html.hints import Clutter, Hint, find_suspects, hint
-from openclaw_tools.extraction.html.listings import MIN_ITEMS, has_many
-from openclaw_tools.extraction.html.region import MIN_ARTICLE_PROSE, Region, with_ancestors
-from openclaw_tools.extraction.html.story import MAX_CARD, Story
+from openclaw_tools.extraction.html.elements import HEADING, MAIN, with_ancestors
+from openclaw_tools.extraction.html.select.hints import Clutter, Hint, find_suspects, hint
+from openclaw_tools.extraction.html.select.listings import MIN_ITEMS, has_many
+from openclaw_tools.extraction.html.select.region import MIN_ARTICLE_PROSE, Region
+from openclaw_tools.extraction.html.select.story import MAX_CARD, Story
 
 CONSENT_NOTICES = "[id*=consent i], [id*=cookie i], div[class*=consent i], div[class*=cookie i]"
 # A name that marks this share of the region is taken to mark content.

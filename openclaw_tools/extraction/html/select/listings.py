@@ -6,7 +6,7 @@ from itertools import islice
 
 from turbohtml import Element
 
-from openclaw_tools.extraction.html.region import Region
+from openclaw_tools.extraction.html.select.region import Region
 
 _CONTENTS = ":is(div, ul, ol):is(.toc, .toctree-wrapper, #toc)"
 _MAX_CONTENTS = 50

@@ -4,9 +4,8 @@ from itertools import chain
 
 from turbohtml import Document, Element
 
-from openclaw_tools.extraction.html.elements import HEADING, MAIN
-from openclaw_tools.extraction.html.hints import has_anchor_id, hint
-from openclaw_tools.extraction.html.region import with_ancestors
+from openclaw_tools.extraction.html.elements import HEADING, MAIN, with_ancestors
+from openclaw_tools.extraction.html.select.hints import has_anchor_id, hint
 
 # A selector of one tag is looked up in an index, where a list of them is tried on every element.
 _SITE_FRAME = (

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from turbohtml import Element, Node
+from turbohtml import Element
 
-from openclaw_tools.extraction.html.elements import ARTICLE_BODY, MAIN
+from openclaw_tools.extraction.html.elements import ARTICLE_BODY, MAIN, with_ancestors
 from openclaw_tools.extraction.html.measure import Sizes
 
 MIN_ARTICLE_PROSE = 250
@@ -12,15 +12,6 @@ MUCH_PROSE = 1_000
 _MIN_MAIN_SHARE = 0.5
 _MAX_HEADER = 600
 _MAX_HEADER_LINK_DENSITY = 0.25
-
-
-def with_ancestors(*elements: Element | None) -> set[Node]:
-    """Return the elements and everything that holds one of them."""
-    found: set[Node] = set()
-    for element in filter(None, elements):
-        found.add(element)
-        found.update(element.ancestors)
-    return found
 
 
 class Region:

@@ -6,16 +6,21 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from openclaw_tools.extraction.html.answers import label_answers
-from openclaw_tools.extraction.html.articles import Article
-from openclaw_tools.extraction.html.boilerplate import CONSENT_NOTICES, Boilerplate
 from openclaw_tools.extraction.html.elements import DATA, MAIN, RUNNING_TEXT_TAGS
-from openclaw_tools.extraction.html.frame import thin_out
-from openclaw_tools.extraction.html.hints import Clutter, Genre
-from openclaw_tools.extraction.html.listings import find_contents, find_listing, find_sections, has_many
 from openclaw_tools.extraction.html.measure import Size
-from openclaw_tools.extraction.html.region import MIN_ARTICLE_PROSE, MUCH_PROSE, Region
-from openclaw_tools.extraction.html.story import Story, find_story
+from openclaw_tools.extraction.html.select.answers import label_answers
+from openclaw_tools.extraction.html.select.articles import Article
+from openclaw_tools.extraction.html.select.boilerplate import CONSENT_NOTICES, Boilerplate
+from openclaw_tools.extraction.html.select.frame import thin_out
+from openclaw_tools.extraction.html.select.hints import Clutter, Genre
+from openclaw_tools.extraction.html.select.listings import (
+    find_contents,
+    find_listing,
+    find_sections,
+    has_many,
+)
+from openclaw_tools.extraction.html.select.region import MIN_ARTICLE_PROSE, MUCH_PROSE, Region
+from openclaw_tools.extraction.html.select.story import Story, find_story
 
 _NOTICES = f"[role*=dialog], {CONSENT_NOTICES}"
 _CONTAINERS = frozenset({"div", "section", "article", "main", "form", "table", "tbody", "tr", "td", "center"})

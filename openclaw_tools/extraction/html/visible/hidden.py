@@ -4,11 +4,13 @@ from collections import defaultdict
 
 from turbohtml import Document, Element, Text
 
-from openclaw_tools.extraction.html.classes import find_hidden_by_class, hidden_by_class
-from openclaw_tools.extraction.html.elements import MAIN
+from openclaw_tools.extraction.html.elements import MAIN, only_elements
 from openclaw_tools.extraction.html.measure import text_length
-from openclaw_tools.extraction.html.panels import find_named_panels, find_panels, label_panels
-from openclaw_tools.extraction.html.styles import (
+from openclaw_tools.extraction.html.visible.labels import fill_empty_cells, find_cell_labels, find_said_twice
+from openclaw_tools.extraction.html.visible.panels import find_named_panels, find_panels, label_panels
+from openclaw_tools.extraction.html.visible.styles import (
+    find_hidden_by_class,
+    hidden_by_class,
     hides_content,
     is_animating,
     is_only_transparent,
@@ -26,12 +28,10 @@ _HIDDEN = "[hidden]:not([hidden=until-found i]), [aria-hidden*=true i], dialog:n
 _ANIMATED = "[data-w-id], [data-aos], [data-framer-appear-id], [data-animate], [class*=fade], [class*=animat]"
 _DIALOG = "dialog, [role*=dialog], [class*=modal], [class*=popup]"
 _SURROUNDINGS = "header, footer, nav, noscript, [id*=cookie], [class*=cookie], [class*=load]"
-_RIVALS = f":is(h1, p:not(:is({_SURROUNDINGS}) *)):not(:is({_DIALOG}):not(html, body) *)"
-_MIN_VEILED_CHARS = 200
-_MIN_VEILED_SHARE = 0.5
+_OTHER_TEXT = f":is(h1, p:not(:is({_SURROUNDINGS}) *)):not(:is({_DIALOG}):not(html, body) *)"
+_MIN_WRAPPED_CHARS = 200
+_MIN_WRAPPED_SHARE = 0.5
 _MAX_FORMULA_NODES = 3
-# The alt of an image is not on show, but in a table it may be all that a cell says.
-_IDLE_IMAGES = "img:is(:not(td *, th *), [width='0'], [width='1'], [height='0'], [height='1'])"
 
 
 def remove_hidden(document: Document) -> list[Element]:
@@ -40,17 +40,20 @@ def remove_hidden(document: Document) -> list[Element]:
     What a reader does come to see stays: a panel that a click opens, a section that fades in, the source of
     a formula's picture, and a page that is hidden whole until its script has run.
     """
+    hidden = _find_hidden(document)
+    cell_labels = find_cell_labels(document, hidden)
     for element in list(document.iter_elements(_UNRENDERED)):  # quicker than a selector of so many tags
         element.decompose()
-    hidden = _find_hidden(document)
+    hidden -= find_said_twice(hidden)
     panels = find_named_panels(hidden) | find_panels(document)
     panels |= _inner_panels(panels, hidden)
-    concealed = hidden - _veils(document, hidden)
+    concealed = hidden - _loading_wrappers(document, hidden)
     closed = {element for element in concealed if element not in panels and not _is_pictured_formula(element)}
     # A control that is itself hidden opens nothing.
     opened = {panel: control for panel, control in panels.items() if _is_outside(control, closed)}
     removed = [element.extract() for element in closed | concealed.intersection(panels).difference(opened)]
-    document.remove(_IDLE_IMAGES)
+    document.remove("img")
+    fill_empty_cells(cell_labels)
     label_panels(opened)
     return removed
 
@@ -83,6 +86,17 @@ def is_hidden(tag: str, attributes: dict[str, str]) -> bool:
         return True
     style = attributes.get("style", "")
     return hidden_by_class(attributes.get("class", "")) or hides_content(style) or shrinks_text(style)
+
+
+def is_out_of_sight(element: Element) -> bool:
+    """Tell whether the element's attributes hide it, whatever its tag, or it is in something hidden."""
+    return is_hidden("div", _attributes(element)) or any(
+        is_hidden(outer.tag, _attributes(outer)) for outer in only_elements(element.ancestors)
+    )
+
+
+def _attributes(element: Element) -> dict[str, str]:
+    return {name: element.attr(name) or "" for name in element.attrs}
 
 
 def _remove_shrunken(element: Element) -> None:
@@ -121,19 +135,19 @@ def _is_pictured_formula(element: Element) -> bool:
     return not any(type(child) is Text and child.data.strip() for child in element)
 
 
-def _veils(document: Document, hidden: set[Element]) -> set[Element]:
+def _loading_wrappers(document: Document, hidden: set[Element]) -> set[Element]:
     """Return the hidden wrappers of a page that, without them, would have nothing to read."""
-    stage = document.select_one(MAIN) or document.find("body")
-    opening = stage and (stage.find("h1") or stage.select_one("p, h2, h3"))
-    if not stage or not opening or _is_outside(opening, hidden):
+    area = document.select_one(MAIN) or document.find("body")
+    opening = area and (area.find("h1") or area.select_one("p, h2, h3"))
+    if not area or not opening or _is_outside(opening, hidden):
         return set()
-    veils = {outer for outer in opening.ancestors if isinstance(outer, Element) and outer in hidden}
-    if not veils or any(veil.matches(_DIALOG) for veil in veils):
+    wrappers = {outer for outer in opening.ancestors if isinstance(outer, Element) and outer in hidden}
+    if not wrappers or any(wrapper.matches(_DIALOG) for wrapper in wrappers):
         return set()
-    rivals = stage.select(_RIVALS) + [main for main in document.select(MAIN) if main != stage]
-    shown = (rival for rival in rivals if _is_outside(rival, hidden))
+    others = area.select(_OTHER_TEXT) + [main for main in document.select(MAIN) if main != area]
+    shown = (other for other in others if _is_outside(other, hidden))
     if any(map(text_length, shown)):
         return set()
-    veiled = min(map(text_length, veils))
-    share = _MIN_VEILED_SHARE if opening.tag == "h1" or stage.tag != "body" else 1
-    return veils if veiled >= max(_MIN_VEILED_CHARS, share * text_length(stage)) else set()
+    wrapped = min(map(text_length, wrappers))
+    share = _MIN_WRAPPED_SHARE if opening.tag == "h1" or area.tag != "body" else 1
+    return wrappers if wrapped >= max(_MIN_WRAPPED_CHARS, share * text_length(area)) else set()

@@ -10,10 +10,10 @@ from itertools import takewhile
 from turbohtml import Element, Node
 
 from openclaw_tools.extraction.html.elements import DATA, HEADING_TAGS, RUNNING_TEXT_TAGS
-from openclaw_tools.extraction.html.hints import Genre
-from openclaw_tools.extraction.html.links import is_on_site
-from openclaw_tools.extraction.html.region import Region
-from openclaw_tools.extraction.html.story import MAX_CARD, WRAPPERS
+from openclaw_tools.extraction.html.render.links import is_on_site
+from openclaw_tools.extraction.html.select.hints import Genre
+from openclaw_tools.extraction.html.select.region import Region
+from openclaw_tools.extraction.html.select.story import MAX_CARD, WRAPPERS
 
 _LINES = ", ".join({"p", "li", "th", "dt", "dd", *WRAPPERS, *HEADING_TAGS})
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element
 
-from openclaw_tools.extraction.html.hidden import is_hidden
+from openclaw_tools.common.obstacles import Cause, Obstacle
+from openclaw_tools.extraction.html.load import parse
 from openclaw_tools.extraction.html.measure import text_length
-from openclaw_tools.extraction.html.parsing import parse
+from openclaw_tools.extraction.html.visible.hidden import is_out_of_sight
 
 # In UTF-8 bytes of the content.
 MAX_STAND_IN_BYTES = 1_500
@@ -21,7 +22,7 @@ _MAX_LABEL_BYTES = 60
 _OPENING_CHARS = 400
 _QUOTED = re.compile(r'"[^"\n]*"|[“„«「][^“”«»「」\n]*[”“»」]')
 _SENTENCE_END = re.compile(r"\w[.!?](?!\S)|[。！？]")
-_SIDE_SHOW = (
+_PERIPHERY = (
     "header, nav, aside, footer, dialog, [class*=sidebar i], [id*=sidebar i], form:has(textarea[name])"
 )
 _APP_ROOT = "main, #root, #app, #__next, #__nuxt, #___gatsby, app-root, [data-reactroot], [ng-app], [ng-view]"
@@ -30,7 +31,7 @@ _MAX_LINKS_ON_A_BOT_CHECK = 15
 
 
 class _StandIn(NamedTuple):
-    obstacle: str
+    obstacle: Obstacle
     markup: str
     wording: re.Pattern[str]
 
@@ -46,7 +47,7 @@ def _phrases(pattern: str) -> re.Pattern[str]:
 
 _SPINNER = _named("spinner", "skeleton", "loading", "loader")
 _BOT_CHECK = _StandIn(
-    "The site sent a check for bots instead of the page.",
+    Obstacle(Cause.BOT_CHECK, "The site sent a check for bots instead of the page."),
     f""":is(div, form, img):is({_named("captcha", "turnstile", "challenge-")}):not(.grecaptcha-badge),
     script[id*=challenge i], form[action*=captcha i], form[action*=challenge i], iframe[src*=captcha i]""",
     _phrases(r"""
@@ -62,7 +63,7 @@ _BOT_CHECK = _StandIn(
     """),
 )
 _LOGIN_WALL = _StandIn(
-    "The site asks visitors to sign in before it shows the page.",
+    Obstacle(Cause.SIGN_IN_WALL, "The site asks visitors to sign in before it shows the page."),
     "input[type=password i]",
     _phrases(r"""
         (?:sign|log) ?in to (?:continue|view|see|read|access|your account)|^please (?:sign|log) ?in
@@ -72,7 +73,7 @@ _LOGIN_WALL = _StandIn(
     """),
 )
 _CONSENT_WALL = _StandIn(
-    "The site asks for consent to cookies before it shows the page.",
+    Obstacle(Cause.CONSENT_WALL, "The site asks for consent to cookies before it shows the page."),
     f"form[action*=consent i], :is({_named('consent', 'cookiewall', 'cookie-wall')}):has(button)",
     _phrases(r"""
         ^before you continue|^bevor Sie (?:zu|fortfahren)|^avant d.accéder|^antes de (?:ir|continuar)
@@ -81,7 +82,10 @@ _CONSENT_WALL = _StandIn(
     """),
 )
 _NEEDS_SCRIPTS = _StandIn(
-    "The page builds its content with JavaScript, which is not run, so only its empty shell came.",
+    Obstacle(
+        Cause.NEEDS_JAVASCRIPT,
+        "The page builds its content with JavaScript, which is not run, so only its empty shell came.",
+    ),
     f"{_SPINNER}, [aria-busy=true], [role=progressbar], {_APP_ROOT}",
     _phrases(r"""
         (?:please|must|need to|^) ?(?:enable|turn on|activate) (?:JavaScript|JS)\b
@@ -95,8 +99,8 @@ _NEEDS_SCRIPTS = _StandIn(
 _KINDS = (_BOT_CHECK, _LOGIN_WALL, _CONSENT_WALL, _NEEDS_SCRIPTS)
 
 
-def find_obstacle(source: str, title: str, text: str) -> str | None:
-    """Return why this is not the page, in our own words, or None if it is merely short.
+def find_obstacle(source: str, title: str, text: str) -> Obstacle | None:
+    """Return why this is not the page, or None if it is merely short.
 
     Args:
         source: The page's markup.
@@ -137,17 +141,12 @@ def _has_markup(document: Document, kind: _StandIn) -> bool:
             for element in found
             if text_length(element) <= (0 if element.matches(_APP_ROOT) else _MAX_LABEL_BYTES)
         ]
-    return any(map(_is_on_stage, found))
+    return any(map(_blocks_the_page, found))
 
 
-def _is_on_stage(element: Element) -> bool:
+def _blocks_the_page(element: Element) -> bool:
     """Tell a form that blocks the way from a site's own login box or comment form."""
-    wrappers = (outer for outer in element.ancestors if isinstance(outer, Element))
-    if any(
-        is_hidden(outer.tag, {name: outer.attr(name) or "" for name in outer.attrs}) for outer in wrappers
-    ):
-        return False
-    return not element.closest(_SIDE_SHOW)
+    return not (is_out_of_sight(element) or element.closest(_PERIPHERY))
 
 
 def _awaits_scripts(document: Document, text: str, size: int) -> bool:

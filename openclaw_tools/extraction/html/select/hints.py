@@ -10,7 +10,7 @@ from typing import NamedTuple
 from turbohtml import Document, Element, Node
 
 from openclaw_tools.extraction.html.elements import ARTICLE_BODY, HEADING, HEADING_TAGS, MAIN
-from openclaw_tools.extraction.html.schema import Item, has_type
+from openclaw_tools.extraction.html.metadata.schema import Item, has_type
 
 
 class Clutter(IntEnum):

@@ -1,4 +1,4 @@
-"""Who wrote a page, and on what day it was published."""
+"""Who wrote a page, and on what days it was published and last changed."""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +7,9 @@ from itertools import islice
 
 from turbohtml import Document, Element, Text
 
+from openclaw_tools.common.dates import find_day
 from openclaw_tools.common.invisible import strip_invisible
-from openclaw_tools.extraction.html.dates import find_day
-from openclaw_tools.extraction.html.schema import Item, as_list, has_type, is_article
+from openclaw_tools.extraction.html.metadata.schema import Item, as_list, has_type, is_article
 
 # Names of <meta> tags in lower case and without punctuation, the most trusted first.
 _DATE_TAGS = """
@@ -17,6 +17,7 @@ _DATE_TAGS = """
     ogpublishedtime publishedtime articlepublished publishdate publisheddate publicationdate pubdate
     parselypubdate sailthrudate dcdateissued dctermsissued dctermscreated dcdatecreated datecreated
 """.split()
+_UPDATE_TAGS = "articlemodifiedtime ogarticlemodifiedtime datemodified ogupdatedtime dctermsmodified".split()
 _VAGUE_DATE_TAGS = ("dcdate", "dctermsdate", "date")  # may be the day of the last change
 _AUTHOR_TAGS = "citationauthor author articleauthor parselyauthor sailthruauthor dccreator byl".split()
 _NOT_A_LETTER = re.compile("[^a-z]")
@@ -74,8 +75,12 @@ class Credits:
 
     def published(self, headline: Element | None) -> str | None:
         """Return the day of publication as an ISO date. The headline says where to look for a dateline."""
-        days = (find_day(text[:_MAX_VALUE_CHARS], self._language) for text in self._dates(headline))
-        return next((day.isoformat() for day in days if day), None)
+        return self._first_day(self._dates(headline))
+
+    def updated(self, headline: Element | None, published: str | None) -> str | None:
+        """Return the day of the last change as an ISO date, unless it is before the day of publication."""
+        day = self._first_day(self._updates(headline))
+        return day if day and day >= (published or "") else None
 
     def author(self, headline: Element | None) -> str | None:
         """Return the author's name, or the first few joined by commas."""
@@ -85,11 +90,25 @@ class Credits:
                 return ", ".join(names[:_MAX_AUTHORS]) + (" et al." if len(names) > _MAX_AUTHORS else "")
         return None
 
-    def _dates(self, headline: Element | None) -> Iterator[str]:
-        yield from self._tags.get("articlepublishedtime", ())[:1]
+    def _first_day(self, texts: Iterator[str]) -> str | None:
+        days = (find_day(text[:_MAX_VALUE_CHARS], self._language) for text in texts)
+        return next((day.isoformat() for day in days if day), None)
+
+    def _declared(self, key: str) -> Iterator[str]:
         for item in self._schema:
             if is_article(item) or has_type(item, "Page"):
-                yield from (day for day in as_list(item.get("datePublished")) if isinstance(day, str))
+                yield from (day for day in as_list(item.get(key)) if isinstance(day, str))
+
+    def _updates(self, headline: Element | None) -> Iterator[str]:
+        yield from self._declared("dateModified")
+        for name in _UPDATE_TAGS:
+            yield from self._tags.get(name, ())[:1]
+        for text in _near(headline):
+            yield from _datelines(text, of_update=True)
+
+    def _dates(self, headline: Element | None) -> Iterator[str]:
+        yield from self._tags.get("articlepublishedtime", ())[:1]
+        yield from self._declared("datePublished")
         for name in _DATE_TAGS:
             yield from self._tags.get(name, ())[:1]
         yield from _URL_DAY.findall(self._url)
@@ -151,7 +170,8 @@ def _near(headline: Element | None) -> Iterator[Text]:
                     break
 
 
-def _datelines(text: Text) -> Iterator[str]:
+def _datelines(text: Text, *, of_update: bool = False) -> Iterator[str]:
+    """Yield what may give the day of publication, or of an update, in this text."""
     holder = text.parent
     if not isinstance(holder, Element):
         return
@@ -166,7 +186,14 @@ def _datelines(text: Text) -> Iterator[str]:
     label = next(filter(None, (node.text.strip() for node in neighbours)), "")
     context = f"{dated.attr('class')} {dated.attr('itemprop')} {label[-30:]} {text.data}"
     is_sentence = len(text.data.split()) > _MAX_DATELINE_WORDS and text.data.rstrip().endswith(".")
-    if _PUBLISHED.search(context) or not (is_sentence or _UPDATED.search(context)):
+    is_publication, is_update = _PUBLISHED.search(context), _UPDATED.search(context)
+    if of_update and (label_in_text := _UPDATED.search(text.data)) and not time:
+        yield text.data[label_in_text.end() :]  # the day of publication may stand before it
+    elif (
+        (is_update and not is_publication)
+        if of_update
+        else (is_publication or not (is_sentence or is_update))
+    ):
         if time:
             yield time.attr("datetime") or ""
         yield text.data

@@ -10,7 +10,7 @@ MAX_JSON_CHARS = 1_000_000
 
 # Not itemListElement, comment or the like, which describe other things than the page.
 _SUBJECT_KEYS = ("@graph", "mainEntity")
-_OF_INTEREST = ("datePublished", "author", "articleBody", "Article", "Posting", "QAPage")
+_OF_INTEREST = ("datePublished", "dateModified", "author", "articleBody", "Article", "Posting", "QAPage")
 _MAX_DEPTH = 6
 _ARTICLE_TYPES = ("Article", "Posting", "Report", "Recipe", "Question", "HowTo")
 

@@ -1,8 +1,25 @@
-"""Whether an inline style hides its element."""
+"""Whether an element's class names or style hide it on a desktop screen."""
 
 import re
 import sys
 from collections.abc import Callable
+from typing import cast
+
+from turbohtml import Document, Element
+
+_FOR_SCREEN_READERS = frozenset(
+    {"sr-only", "visually-hidden", "visuallyhidden", "offscreen", "a-offscreen"}
+    | {"screen-reader-only", "screen-reader-text"}
+)
+_ALWAYS_HIDING = _FOR_SCREEN_READERS | {"invisible"}
+_NOT_DISPLAYED = frozenset({"hidden", "d-none"})
+_HIDING = _ALWAYS_HIDING | _NOT_DISPLAYED
+# Tailwind's "md:block" and Bootstrap's "d-md-block" hold from that width up, so the widest one wins.
+_WIDTHS = ("sm", "md", "lg", "xl")
+_DISPLAY_FROM_WIDTH = re.compile(
+    r"(?:d-)?(sm|md|lg|xl)[-:]"
+    r"(?:(hidden|none)|(?:inline-)?(?:block|flex|grid|table)|inline|contents|table-cell|table-row)"
+)
 
 _COMMENT_OR_PRIORITY = re.compile(r"/\*.*?(?:\*/|\Z)|!\s*important", re.DOTALL | re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))")
@@ -24,6 +41,32 @@ _NEGLIGIBLE = 0.01
 _MIN_LEGIBLE_PIXELS = 6
 # Not em or %, which multiply an inherited size of zero.
 _OWN_FONT_SIZE = re.compile(r"\d+(?:\.\d+)?(?:px|pt|rem)|\.\d+rem|(?:x+-)?(?:small|large)|medium|initial")
+
+
+def find_hidden_by_class(document: Document) -> list[Element]:
+    """Return the elements that a class name hides."""
+    # A selector takes a pass over every class for each name in it, so it gets only those that may be there.
+    in_use = " ".join(set(cast(list[str], document.xpath("//@class")))).lower()
+    selector = ", ".join(f"[class~={name} i]" for name in _HIDING if name in in_use)
+    suspects = document.select(selector) if selector else []
+    return [element for element in suspects if hidden_by_class(element.attr("class") or "")]
+
+
+def hidden_by_class(classes: str) -> bool:
+    """Tell whether a name hides the element, and none shows it again on a wider screen."""
+    names = classes.lower().split()
+    if not _ALWAYS_HIDING.isdisjoint(names):
+        return True
+    if _NOT_DISPLAYED.isdisjoint(names):
+        return False
+    rules = filter(None, map(_DISPLAY_FROM_WIDTH.fullmatch, classes.split()))
+    _, hidden = max(((_WIDTHS.index(rule[1]), bool(rule[2])) for rule in rules), default=(0, True))
+    return hidden
+
+
+def is_for_screen_readers(element: Element) -> bool:
+    """Tell whether a class name hides the element from the eye alone."""
+    return not _FOR_SCREEN_READERS.isdisjoint((element.attr("class") or "").lower().split())
 
 
 def hides_content(style: str) -> bool:

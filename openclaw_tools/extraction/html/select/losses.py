@@ -1,15 +1,26 @@
-"""When so much of a page was left out that its reader should be told."""
+"""When so much of a page is missing that its reader should be told."""
 
 from turbohtml import Element
 
-from openclaw_tools.extraction.html.hints import hint
+from openclaw_tools.extraction.html.load import parse
 from openclaw_tools.extraction.html.measure import MIN_PROSE, Sizes
-from openclaw_tools.extraction.html.selection import Selection
+from openclaw_tools.extraction.html.metadata.schema import Item, is_article
+from openclaw_tools.extraction.html.select.hints import hint
+from openclaw_tools.extraction.html.select.selection import Selection
 
 # Less prose than this, in bytes, is the small print that any page has.
 _MIN_LOSS = 500
 # Many an ordinary page has more boilerplate than content, but not this many times more.
 _BOILERPLATE_FACTOR = 4
+
+# Half of what a word takes with its space. It is also less than a Chinese character takes.
+_BYTES_IN_HALF_A_WORD = 2.75
+_MIN_STATED_WORDS = 150
+_MAX_OPENING_BYTES = 2_500
+_MARKUP = """
+    meta[property$=content_tier][content=locked i],
+    :is(div, section):is([class*=paywall i], [id*=paywall i]):not([class*=no-paywall i], :empty)
+"""
 
 
 def describe_loss(selection: Selection, hidden: list[Element]) -> str | None:
@@ -38,3 +49,28 @@ def _hidden_prose(hidden: list[Element], *, exceeds: int) -> bool:
     if sum(map(lengths.__getitem__, suspects)) <= exceeds:
         return False
     return sum(Sizes(element)[element].prose for element in suspects) > exceeds
+
+
+def describe_paywall(source: str, schema: list[Item], size: int) -> str | None:
+    """Return a sentence that says why `size` bytes of text may not be the whole article, or None."""
+    article = next(filter(is_article, schema), {})
+    words = str(article.get("wordCount"))[:9]
+    if words.isdecimal() and int(words) >= _MIN_STATED_WORDS:
+        if size >= _BYTES_IN_HALF_A_WORD * int(words):
+            return None
+        return (
+            f"The page gives its length as {int(words):,} words, but less than half of that could be read. "
+            "The rest may be behind a paywall."
+        )
+    if size <= _MAX_OPENING_BYTES and (_is_paid(article) or _has_markup(source)):
+        return "The page is marked as having a paywall, so this may be only the beginning of the article."
+    return None
+
+
+def _is_paid(article: Item) -> bool:
+    return str(article.get("isAccessibleForFree")).lower().endswith("false")
+
+
+def _has_markup(source: str) -> bool:
+    """The page is parsed afresh, since such elements were removed. Most pages are spared that."""
+    return ("aywall" in source or "content_tier" in source) and parse(source).select_one(_MARKUP) is not None

@@ -6,6 +6,8 @@ from itertools import islice
 
 from turbohtml import Document, Element, Text
 
+from openclaw_tools.extraction.html.elements import next_element, previous_element
+
 _CONTROLS = """
     [aria-expanded]:not([aria-haspopup]:not([aria-haspopup=false])), [role=tab],
     button[aria-controls]:not([aria-haspopup]):has(+ [id]),
@@ -34,7 +36,7 @@ def find_panels(document: Document) -> dict[Element, Element]:
         if (control.attr("data-toggle") or control.attr("data-bs-toggle")) not in _TOGGLES:
             continue
         target = _target_id(control)
-        following = _next_element(control.closest(_HEADINGS) or control)
+        following = next_element(control.closest(_HEADINGS) or control)
         if target and following and following.attr("id") == target:  # several accordions may share their ids
             panels.setdefault(following, control)
         elif panel := by_id.get(target):
@@ -54,7 +56,7 @@ def find_named_panels(hidden: Iterable[Element]) -> dict[Element, Element]:
     panels = {}
     for panel in hidden:
         if _PANEL_NAME.search(panel.attr("class") or ""):
-            control = next((node for node in panel.previous_siblings if isinstance(node, Element)), None)
+            control = previous_element(panel)
             if control and control.matches(_QUESTION) and any(control.stripped_strings):
                 panels[panel] = control
     return panels
@@ -67,7 +69,7 @@ def label_panels(panels: dict[Element, Element]) -> None:
     """
     for panel, tab in panels.items():
         if not _is_tab(tab):
-            if _next_element(tab) == panel:
+            if next_element(tab) == panel:
                 tab.attrs["aria-expanded"] = "true"  # which tells it from the buttons that are dropped
             continue
         if panel in tab.ancestors or not any(panel.stripped_strings):
@@ -95,10 +97,10 @@ def _target_id(control: Element) -> str:
 def _panels_in_order(tab_list: Element, tabs: list[Element]) -> list[Element]:
     """Find the panels of tabs that do not name them: as many as there are tabs, close by."""
     if tabs[0].tag == "label":
-        following = [panel for tab in tabs if (panel := _next_element(tab)) and panel.tag == "div"]
+        following = [panel for tab in tabs if (panel := next_element(tab)) and panel.tag == "div"]
         if len(following) == len(tabs):
             return following
-        holder = _next_element(tab_list)
+        holder = next_element(tab_list)
         blocks = [child for child in holder or () if isinstance(child, Element)]
         return blocks if len(blocks) == len(tabs) else []
     for outer in islice(tab_list.ancestors, _MAX_LEVELS_APART):
@@ -107,7 +109,3 @@ def _panels_in_order(tab_list: Element, tabs: list[Element]) -> list[Element]:
             blocks = [first, *(node for node in beside if node.attr("role") == "tabpanel")]
             return blocks if len(blocks) == len(tabs) else []
     return []
-
-
-def _next_element(element: Element) -> Element | None:
-    return next((node for node in element.next_siblings if isinstance(node, Element)), None)

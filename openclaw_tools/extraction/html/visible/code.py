@@ -4,8 +4,8 @@ import re
 
 from turbohtml import Element, Text
 
-from openclaw_tools.extraction.html.anchors import TARGETS, target_names
 from openclaw_tools.extraction.html.elements import HEADING
+from openclaw_tools.extraction.html.render.anchors import TARGETS, target_names
 
 _LINE_NUMBERS = (
     ".linenos, .lineno, .line-number, .line-numbers-rows, .linenumber, .gutter, .rouge-gutter, .lnt, .ln"

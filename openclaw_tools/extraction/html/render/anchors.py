@@ -9,13 +9,13 @@ from urllib.parse import unquote
 from turbohtml import Element, Node, Text, TreeWalker
 
 from openclaw_tools.common.invisible import INVISIBLE
+from openclaw_tools.extraction.html.render.marks import ANCHOR
 
 MAX_ANCHORS = 10_000
 TARGETS = "[id], a[name]"
-MARK = "\ufdd0"  # a noncharacter, which Unicode sets aside for such use
 
 _MAX_NAME_CHARS = 200
-_MARKER = re.compile(f"{MARK}([0-9]{{1,5}}){MARK}")
+_MARKER = re.compile(f"{ANCHOR}([0-9]{{1,5}}){ANCHOR}")
 # A marker goes after punctuation, which the renderer may have to escape at the start of a line.
 _FIRST_LETTER = re.compile(r"\w")
 _FIRST_VISIBLE = re.compile(rf"[^\s{INVISIBLE}]")
@@ -41,7 +41,7 @@ def place_markers(content: Element) -> list[list[str]]:
     for number, text in enumerate(names_by_text):
         data = text.data
         if start := _FIRST_LETTER.search(data) or _FIRST_VISIBLE.search(data):
-            text.data = f"{data[: start.start()]}{MARK}{number}{MARK}{data[start.start() :]}"
+            text.data = f"{data[: start.start()]}{ANCHOR}{number}{ANCHOR}{data[start.start() :]}"
     return list(names_by_text.values())
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from turbohtml import Element, Node
 
 from openclaw_tools.extraction.html.elements import ARTICLE_BODY
-from openclaw_tools.extraction.html.region import MIN_ARTICLE_PROSE, MUCH_PROSE, Region
+from openclaw_tools.extraction.html.select.region import MIN_ARTICLE_PROSE, MUCH_PROSE, Region
 
 WRAPPERS = frozenset({"div", "section", "article", "main", "td"})
 MAX_CARD = 500  # bytes of text in a teaser or a caption

@@ -1,0 +1,1 @@
+"""The content as Markdown or plain text."""
