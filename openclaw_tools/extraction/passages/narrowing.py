@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from openclaw_tools.common.shares import fair_shares
-from openclaw_tools.extraction.passages.folding import fold
-from openclaw_tools.extraction.passages.index import rarity
 from openclaw_tools.extraction.passages.splitting import BREAK, GAP
-from openclaw_tools.extraction.passages.terms import Term
+from openclaw_tools.extraction.passages.terms import Term, fold, rarity
 
 # Work is counted in characters. A line may become a passage, which costs as much as 50 of them.
 _MAX_WORK = 1_000_000

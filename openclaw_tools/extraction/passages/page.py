@@ -1,7 +1,7 @@
 """A page as passages, and what has to be shown with each."""
 
-from openclaw_tools.extraction.passages.folding import letters
 from openclaw_tools.extraction.passages.splitting import Passage, split
+from openclaw_tools.extraction.passages.terms import letters
 
 _MAX_LABEL_RUN = 24
 _MAX_LABEL_RUN_CHARS = 600

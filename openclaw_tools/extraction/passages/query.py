@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from openclaw_tools.extraction.passages import terms
-from openclaw_tools.extraction.passages.folding import ACCENTS, UNSPACED, fold
-from openclaw_tools.extraction.passages.terms import Term
+from openclaw_tools.extraction.passages.terms import ACCENTS, UNSPACED, Term, fold
 
 _MAX_QUERY_CHARS = 2000
 _MAX_TERMS = 64

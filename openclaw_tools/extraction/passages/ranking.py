@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from openclaw_tools.common.shares import fair_shares
-from openclaw_tools.extraction.passages import snippets
-from openclaw_tools.extraction.passages.index import Index
 from openclaw_tools.extraction.passages.links import drop_link_targets
 from openclaw_tools.extraction.passages.narrowing import narrow
 from openclaw_tools.extraction.passages.page import Page, Place
 from openclaw_tools.extraction.passages.query import query_terms
 from openclaw_tools.extraction.passages.scoring import Scores
-from openclaw_tools.extraction.passages.selection import select
+from openclaw_tools.extraction.passages.selection import fit_snippets, select
+from openclaw_tools.extraction.passages.terms import Index
 
 _SHORTLIST_LENGTH = 32
 _MAX_TITLE_CHARS = 300
@@ -76,7 +75,7 @@ class Ranking:
         """
         max_chars = max(max_chars, 0)
         lengths = [len(page.text) for page in self._pages]
-        fitted = snippets.fit(self._snippets, lengths, self._terms, max_chars)
+        fitted = fit_snippets(self._snippets, lengths, self._terms, max_chars)
         order = self._scores.order if scores is None else self._reranked(scores)
         if self._scores.weights or order != self._scores.order:
             return select(self._pages, fitted, order, self._scores.weights, max_chars)

@@ -1,18 +1,35 @@
 """A budget of characters filled with passages, best first, beside the vendor's snippets."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from openclaw_tools.extraction.passages.excerpt import Excerpt
-from openclaw_tools.extraction.passages.index import Index, Weights
+from openclaw_tools.common.shares import fair_shares
+from openclaw_tools.extraction.passages.excerpt import Excerpt, add_in_turn, shorten
 from openclaw_tools.extraction.passages.page import Page, Place
-from openclaw_tools.extraction.passages.shortening import add_in_turn
-from openclaw_tools.extraction.passages.snippets import Snippet
 from openclaw_tools.extraction.passages.splitting import BREAK, Passage
+from openclaw_tools.extraction.passages.terms import Index, Term, Weights, letters
 
 _MAX_MISFITS = 8
 _MIN_PART_CHARS = 100
 _LONG_SENTENCE_CHARS = 300
+_ELLIPSIS = re.compile(r"\.\.\.|…")
+_MIN_DISTINCTIVE_LETTERS = 20
+
+
+def fit_snippets(
+    snippets: Sequence[str], page_lengths: Sequence[int], terms: Sequence[Term], max_chars: int
+) -> list[str]:
+    """Return the snippets, shortened only if together they are longer than `max_chars`.
+
+    Then they share the room fairly, less a third of each read page's share, for what its snippet lacks.
+    """
+    lengths = list(map(len, snippets))
+    if sum(lengths) <= max_chars:
+        return list(snippets)
+    reserved = sum(min(length, max_chars // (3 * len(snippets))) for length in page_lengths)
+    shares = fair_shares(lengths, max_chars - reserved)
+    return [shorten(snippet, terms, share) for snippet, share in zip(snippets, shares, strict=True)]
 
 
 def select(
@@ -55,7 +72,7 @@ class _Row:
     def __init__(self, page: Page, snippet: str) -> None:
         self.excerpt = Excerpt(page.text)
         self._page = page
-        self._snippet = Snippet(snippet)
+        self._snippet = _Snippet(snippet)
         self._set_aside: list[Passage] = []
         self._compared: tuple[int, ...] = ()  # comparing is dear, so it waits for a change
 
@@ -114,5 +131,26 @@ class _Row:
         larger.add(self._set_aside, room + len(self) - len(self.excerpt))
         for excerpt in (self.excerpt, larger) if self._set_aside else (self.excerpt,):
             if self._snippet.is_in(str(excerpt)):
-                self.excerpt, self._snippet = excerpt, Snippet("")
+                self.excerpt, self._snippet = excerpt, _Snippet("")
                 return
+
+
+class _Snippet:
+    """A snippet's text, compared with a page's whatever their markup and spacing."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._letters = letters(text)
+
+    def holds(self, passage: str) -> bool:
+        if not self._letters:
+            return False
+        wanted = letters(passage)
+        return len(wanted) >= _MIN_DISTINCTIVE_LETTERS and wanted in self._letters
+
+    def is_in(self, excerpt: str) -> bool:
+        """Whether `excerpt` has every fragment that the vendor joined with an ellipsis."""
+        if len(self._letters) < _MIN_DISTINCTIVE_LETTERS:
+            return self.text in excerpt
+        available = letters(excerpt)
+        return all(letters(fragment) in available for fragment in _ELLIPSIS.split(self.text))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from openclaw_tools.extraction.passages.folding import UNSPACED
+from openclaw_tools.extraction.passages.terms import UNSPACED
 
 GAP = "[…]"
 BREAK = "\n\n"

@@ -1,9 +1,22 @@
-"""A word, name or number as a pattern that finds it however a page spells or inflects it."""
+"""Finding a word, name or number in text, however the text spells or inflects it."""
 
+import math
 import re
+import unicodedata
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
-from openclaw_tools.extraction.passages.folding import fold
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: no space marks where a word or its stem ends.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+ACCENTS = "\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u093c\u200c\u200d"  # and joiners
+
+_ACCENT = re.compile(f"[{ACCENTS}]")
+_MARKS = "".join(filter(unicodedata.combining, map(chr, range(0x300, 0x10000)))) + "\U00010000-\U0001ffff"
+_PILE_OF_MARKS = re.compile(f"[{_MARKS}][{_MARKS}]{{30,}}")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+")
 _DOTTED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:(?:\.[0-9]{3}){2}|(?:\.[0-9]{3})*\.000)")
@@ -11,6 +24,21 @@ _ENDING = re.compile(
     r"(?:ations?|ings?|ie[sd]|e[sdn]|(?<!s)s|[aeioy]|[аяыиеоуюь]|[ао][мв]|ами|ах|[ةه]|ات|[وي]ن)$"
 )
 _ARABIC_ARTICLE = re.compile("^(?:[وبفك]?ال|لل)(?=...)")
+
+
+def fold(text: str) -> str:
+    """Remove the differences of case, accent, width and escaping."""
+    text = text.replace("\\_", "_")
+    if text.isascii():
+        return text.lower()
+    # Normalizing takes quadratic time on a pile of marks, and turns U+FDFA into 18 characters.
+    decomposed = unicodedata.normalize("NFKD", _PILE_OF_MARKS.sub(" ", text.replace("\ufdfa", " ")))
+    return _ACCENT.sub("", decomposed).casefold().replace("ı", "i")
+
+
+def letters(text: str) -> str:
+    """Keep only letters and digits, so that two renderings of one text compare equal."""
+    return _NOT_LETTERS.sub("", fold(text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +61,40 @@ class Term:
 
     def search(self, text: str, folded: str) -> re.Match[str] | None:
         return self.pattern.search(text if self.cased else folded)
+
+
+Weights = Mapping[Term, float]
+Hits = Mapping[Term, Mapping[int, int]]  # how often each term occurs in each passage of a page
+
+
+class Index:
+    """Short texts, joined so that one scan finds a term in all of them."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._texts = list(texts)
+        self._folded = _joined([fold(text) for text in self._texts])
+
+    def count(self, term: Term) -> Counter[int]:
+        """Return how often `term` occurs in each text that has it, by the text's position."""
+        joined, ends = _joined(self._texts) if term.cased else self._folded
+        return Counter(bisect_right(ends, match.start()) for match in term.pattern.finditer(joined))
+
+    def weigh(self, weights: Weights) -> list[float]:
+        """Return for each text the sum of the weights of the terms that it has."""
+        sums = [0.0] * len(self._texts)
+        for term, weight in weights.items():
+            for position in self.count(term):
+                sums[position] += weight
+        return sums
+
+
+def _joined(texts: list[str]) -> tuple[str, list[int]]:
+    return "\n".join(texts), list(accumulate(len(text) + 1 for text in texts))
+
+
+def rarity(matching: int, total: int) -> float:
+    """Return BM25's inverse document frequency, in the form that is never negative."""
+    return math.log(1 + (total - matching + 0.5) / (matching + 0.5))
 
 
 def literal(text: str, weight: float = 1) -> Term:
