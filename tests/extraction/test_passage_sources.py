@@ -57,7 +57,7 @@ def test_every_snippet_is_kept():
         Source(""),
     ]
     read, unread, empty = Ranking(sources, QUERY).select(300)
-    assert read.startswith("Wages rose.\n\n")
+    assert read.startswith("Wages rose.\n\n[From the page]\n\n")
     assert FACT in read
     assert (unread, empty) == ("A lighthouse.", "")
 
@@ -66,9 +66,17 @@ def test_a_snippet_alone_can_match():
     assert Ranking([Source(page("a"), snippet=FACT)], QUERY).matched
 
 
-def test_snippets_that_just_fit_are_not_shortened():
-    sources = [Source(page(name, FACT), snippet=prose(name)) for name in "abc"]
+def test_snippets_of_unread_pages_that_just_fit_are_not_shortened():
+    sources = [Source("", snippet=prose(name)) for name in "abc"]
     assert Ranking(sources, QUERY).select(3 * len(prose("a"))) == [prose(name) for name in "abc"]
+
+
+def test_snippets_that_would_fit_do_not_crowd_out_the_passages():
+    sources = [Source(page(name, FACT), snippet=prose("vendor", 16)) for name in "abcde"]
+    assert sum(len(source.snippet) for source in sources) < 6000
+    parts = [text.split("[From the page]") for text in Ranking(sources, QUERY).select(6000)]
+    assert all(snippet.startswith("The vendor") and FACT in passages for snippet, passages in parts)
+    assert sum(len(passages) for _, passages in parts) > 2700
 
 
 @pytest.mark.parametrize("max_chars", [400, 100_000])
@@ -105,12 +113,34 @@ def test_long_snippets_keep_their_best_sentences_and_leave_room_for_the_pages():
     assert 5700 < sum(map(len, excerpts)) <= 6000
     assert all(f"The {name} lighthouse is red." in text for name, text in zip("abcde", excerpts, strict=True))
     assert FACT in excerpts[4]
-    assert min(map(len, excerpts)) > 800
+    assert min(map(len, excerpts)) > 550
 
 
 def test_a_short_snippet_is_not_cut_for_a_long_one():
-    sources = [Source("", snippet=prose("a", 50)), Source(page("b"), snippet=prose("b", 6))]
-    assert prose("b", 6) in Ranking(sources, QUERY).select(1000)[1]
+    sources = [Source("", snippet=prose("a", 50)), Source(page("b"), snippet=prose("b", 5))]
+    assert prose("b", 5) in Ranking(sources, QUERY).select(1000)[1]
+
+
+@pytest.mark.parametrize(
+    ("query", "missing"),
+    [
+        ("What did the Zorblax keeper earn in Oslo?", ["Zorblax"]),
+        ("Zorblax keeper pay", ["Zorblax"]),
+        ("pay in Bergen, Tromsø and Narvik", []),
+        ("keeper of Python 3.15 or Python 3.11", ["3.15"]),
+        ("gpt-5 and GPT-4 in 1850", ["gpt-5"]),
+        ("os.fwalk, pathlib.Path.glob and --frobnicate", ["os.fwalk", "--frobnicate"]),
+        ("what is 'zorblax' on an iPad", ["zorblax", "iPad"]),
+        ("COVID19 in OSLO", []),
+        ("Explain the salary of zebras", []),
+        ("Welche keeper?", []),
+        ("keeper site:example.com -Zorblax OR pay", []),
+    ],
+)
+def test_names_that_are_nowhere(query, missing):
+    text = f"{FACT} Oslo's Python 3.11 has GPT‑4, 5 pathlib objects with Path.glob, and COVID-19."
+    sources = [Source(text, "Bergen", "Tromsø"), Source("", "Narvik")]
+    assert Ranking(sources, query).missing_names() == missing
 
 
 def test_the_shortlist_is_plain_text_under_its_heading():

@@ -1,7 +1,7 @@
 import pytest
 
 from openclaw_tools.extraction.passages import Ranking, Source
-from openclaw_tools.extraction.passages.links import drop_link_targets
+from openclaw_tools.extraction.passages.reduction import drop_link_targets
 
 
 def matches(written, asked):
@@ -29,6 +29,9 @@ def matches(written, asked):
         *[("IT", "what is IT"), ("WHO", "who is the WHO"), ("A", "what is A"), ("with", "what is `with`")],
         *[("\\--autostash", "--autostash"), ("--\\[no-\\]verify", "--verify"), ("`-S`", "-S")],
         *[("`->>`", "what does ->> do"), (":=", "what is :=?"), ("**", "`**`"), ("__init__", "__init__")],
+        *[("Stornierungsgebühr", "Gebühr"), ("Mahngebühren", "gebühr"), ("Stornierungsgebühr", "Gebühren")],
+        *[("Stornierungsgebühr", "Stornierung"), ("Lieferzeit", "Zeit"), ("annuleringskosten", "kosten")],
+        *[("COVID-19", "covid19"), ("setTimeout", "timeout")],
     ],
 )
 def test_a_spelling_matches(written, asked):
@@ -43,6 +46,7 @@ def test_a_spelling_matches(written, asked):
         *[("C#", "C++"), ("C++", "C#"), ("C", "C++"), ("C++", "C"), ("F", "F#")],
         *[("it", "what is IT"), ("us", "is the US"), ("-s", "-S"), ("--strategy", "-s"), ("a -> b", "->>")],
         *[("it is", "WHAT IS IT WORTH TODAY"), ("a", "A zebra"), ("I", "can I fly")],
+        *[("generate", "rate"), ("orange", "range"), ("support", "port"), ("description", "script")],
     ],
 )
 def test_a_different_term_does_not_match(written, asked):
@@ -58,6 +62,7 @@ def test_a_different_term_does_not_match(written, asked):
         ("--force-with-lease", "--force", "--force"),
         ("tokens at max", "max\\_tokens", "max_tokens"),
         ("a vector in std", "std::vector", "std::vector"),
+        ("a transcript", "a script", "script"),
         ("the net", ".NET", ".NET"),
         ("it has a budget", "IT has a budget", "IT budget"),
     ],

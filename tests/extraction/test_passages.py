@@ -162,7 +162,7 @@ def test_part_of_a_code_block_is_fenced_and_indented():
 def test_rows_come_with_their_header():
     header = "| Town | People |\n| --- | --- |\n"
     found = excerpt(header + "\n".join(f"| Town{n} | {7 * n} |" for n in range(2000)), "town1234", 300)
-    assert found.startswith(f"{GAP}\n\n{header}| Town")
+    assert found.startswith(f"{GAP} (1,230 earlier rows at offset=32)\n\n{header}| Town1230 ")
     assert "| Town1234 | 8638 |" in found
 
 

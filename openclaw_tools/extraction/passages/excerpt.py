@@ -1,23 +1,26 @@
 """Chosen passages of one page, written in page order with a mark wherever text was left out."""
 
-import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from operator import attrgetter
 
-from openclaw_tools.extraction.passages.splitting import BREAK, GAP, Passage, sentences
+from openclaw_tools.extraction.passages.reduction import ReducedText, TableRow
+from openclaw_tools.extraction.passages.splitting import BREAK, GAP, Frame, Passage, is_blank, sentences
 from openclaw_tools.extraction.passages.terms import Index, Term, Weights, rarity
 
-_SPACE = re.compile(r"\s*+")
+_START, _END = attrgetter("start"), attrgetter("end")
 _MAX_SPACE_CHARS = 20
 _GAPS_CHARS = 2 * len(BREAK + GAP)
+_ROW_COUNTS_CHARS = 2 * len(" (1,000 earlier rows at offset=10000)")
 
 
 class Excerpt:
-    """Passages of `text`. Its length is always exactly that of its string."""
+    """Passages of a text. Its length is always exactly that of its string."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, reduced: ReducedText) -> None:
+        self.text = reduced.text
+        self._reduced = reduced
         self._passages: list[Passage] = []
         self._length = 0
 
@@ -26,85 +29,117 @@ class Excerpt:
 
     def __contains__(self, passage: Passage) -> bool:
         """Whether any part of `passage` is here."""
-        place = self._place(passage)
-        return place < len(self._passages) and self._passages[place].start < passage.end
+        first, last = self._overlap(passage)
+        return first < last
 
     def __str__(self) -> str:
-        parts: list[str] = []
-        previous = None
-        for passage in self._passages:
-            parts += self._seam(previous, passage), self.text[passage.start : passage.end]
-            previous = passage
-        return "".join(parts) + self._seam(previous, None)
+        return self._write(None, self._passages, None)
 
     def copy(self) -> "Excerpt":
-        other = Excerpt(self.text)
+        other = Excerpt(self._reduced)
         other._passages, other._length = self._passages.copy(), self._length
         return other
 
     def add(self, passages: Iterable[Passage], room: int) -> bool:
         """Add all of `passages` if that takes at most `room` more characters, and else none."""
-        before = self._length
-        added = []
+        before, length = self._passages.copy(), self._length
         for passage in passages:
-            if passage not in self:
-                place = self._place(passage)
-                self._length += self._cost(passage, place)
-                self._passages.insert(place, passage)
-                added.append(passage)
-        if self._length - before <= room:
+            self._insert(passage)
+        if self._length - length <= room:
             return True
-        for passage in added:
-            del self._passages[self._place(passage)]
-        self._length = before
+        self._passages, self._length = before, length
         return False
 
-    def _place(self, passage: Passage) -> int:
-        return bisect_right(self._passages, passage.start, key=attrgetter("end"))
+    def _overlap(self, passage: Passage) -> tuple[int, int]:
+        """Return the slice of the passages here that share text with `passage`."""
+        first = bisect_right(self._passages, passage.start, key=_END)
+        return first, bisect_left(self._passages, passage.end, first, key=_START)
 
-    def _cost(self, passage: Passage, place: int) -> int:
-        left = self._passages[place - 1] if place else None
-        right = self._passages[place] if place < len(self._passages) else None
-        seams = len(self._seam(left, passage)) + len(self._seam(passage, right))
-        return passage.end - passage.start + seams - len(self._seam(left, right))
+    def _insert(self, passage: Passage) -> None:
+        first, last = self._overlap(passage)
+        if old := self._passages[first:last]:
+            if old[0].start <= passage.start and passage.end <= old[0].end:
+                return
+            passage = replace(
+                passage, start=min(passage.start, old[0].start), end=max(passage.end, old[-1].end)
+            )
+        left = self._passages[first - 1] if first else None
+        right = self._passages[last] if last < len(self._passages) else None
+        self._length += len(self._write(left, [passage], right)) - len(self._write(left, old, right))
+        self._passages[first:last] = [passage]
 
-    def _seam(self, left: Passage | None, right: Passage | None) -> str:
-        """Return what stands between two passages. `None` is the start or the end of the page."""
+    def _write(self, left: Passage | None, passages: list[Passage], right: Passage | None) -> str:
+        """Return all that stands between `left` and `right`. `None` is the start or the end of the page."""
+        written = ""
+        for passage in passages:
+            written += self._separator(left, passage) + self.text[passage.start : passage.end]
+            left = passage
+        return written + self._separator(left, right)
+
+    def _separator(self, left: Passage | None, right: Passage | None) -> str:
+        """Return the space or gap between two passages, with the frames that close and open there."""
         if left is None and right is None:
             return ""
-        if left and right and left.frame is right.frame and self._is_blank(left.end, right.start):
+        if left and right and left.frame is right.frame and is_blank(self.text, left.end, right.start):
             return self._space(left.end, right.start)
-        closing, start = self._after(left) if left else ("", 0)
-        opening, end = self._before(right) if right else ("", len(self.text))
-        if not self._is_blank(start, end):
-            return closing + (BREAK if left else "") + GAP + (BREAK if right else "") + opening
-        return closing + (self._space(start, end) if left and right else "") + opening
+        closing, start = self._closing(left) if left else ("", 0)
+        opening, end = self._opening(right) if right else ("", len(self.text))
+        if is_blank(self.text, start, end):
+            return closing + (self._space(start, end) if left and right else "") + opening
+        return closing + (BREAK if left else "") + self._gap(left, right) + (BREAK if right else "") + opening
 
-    def _before(self, passage: Passage) -> tuple[str, int]:
+    def _opening(self, passage: Passage) -> tuple[str, int]:
         """Return the text that opens `passage`, and where on the page the two begin."""
-        frame = passage.frame
-        if frame is None:
+        if (frame := passage.frame) is None:
             return "", passage.start
-        return frame.opening, frame.block[0] if self._is_blank(
-            frame.body[0], passage.start
-        ) else passage.start
+        is_first = is_blank(self.text, frame.body[0], passage.start)
+        return frame.opening, frame.block[0] if is_first else passage.start
 
-    def _after(self, passage: Passage) -> tuple[str, int]:
+    def _closing(self, passage: Passage) -> tuple[str, int]:
         """Return the text that closes `passage`, and where on the page the two end."""
-        frame = passage.frame
-        if frame is None:
+        if (frame := passage.frame) is None:
             return "", passage.end
-        return frame.closing, frame.block[1] if self._is_blank(passage.end, frame.body[1]) else passage.end
-
-    def _is_blank(self, start: int, end: int) -> bool:
-        return _SPACE.fullmatch(self.text, start, end) is not None
+        is_last = is_blank(self.text, passage.end, frame.body[1])
+        return frame.closing, frame.block[1] if is_last else passage.end
 
     def _space(self, start: int, end: int) -> str:
         return self.text[start:end] if end - start <= _MAX_SPACE_CHARS else BREAK
 
+    def _gap(self, left: Passage | None, right: Passage | None) -> str:
+        """Return the mark for text that was left out. Beside part of a table, it counts the missing rows."""
+        above = self._row(left.frame, left.end) if left and left.frame else None
+        below = self._row(right.frame, right.start) if right and right.frame else None
+        if not (above or below):
+            return GAP
+        missing = {}
+        if above and below and above.offsets is below.offsets:
+            missing["more"] = above.offsets, range(above.number + 1, below.number)
+        else:
+            if above:
+                missing["more"] = above.offsets, range(above.number + 1, len(above.offsets))
+            if below:
+                missing["earlier"] = below.offsets, range(below.number)
+        counts = [
+            f" ({len(rows):,} {which} {'row' if len(rows) == 1 else 'rows'} at offset={offsets[rows[0]]})"
+            for which, (offsets, rows) in missing.items()
+            if rows
+        ]
+        return GAP + "".join(counts)
 
-def shorten(text: str, terms: Sequence[Term], max_chars: int) -> str:
-    """Return `text`, or as many of its best-matching sentences as fit, in order."""
+    def _row(self, frame: Frame, position: int) -> TableRow | None:
+        return self._reduced.row_at(frame, position) if frame.counts_rows else None
+
+
+def frame_chars(frame: Frame | None) -> int:
+    """Return about how many characters a frame adds to a part of its body."""
+    if frame is None:
+        return 0
+    return len(frame.opening + frame.closing) + (_ROW_COUNTS_CHARS if frame.counts_rows else 0)
+
+
+def shorten(snippet: ReducedText, terms: Sequence[Term], max_chars: int) -> str:
+    """Return the snippet, or as many of its best-matching sentences as fit, in order."""
+    text = snippet.text
     if len(text) <= max_chars:
         return text
     if max_chars <= 2 * _GAPS_CHARS:
@@ -112,7 +147,7 @@ def shorten(text: str, terms: Sequence[Term], max_chars: int) -> str:
     parts = sentences(text, Passage(0, len(text)), max_chars - _GAPS_CHARS)
     index = Index(text[part.start : part.end] for part in parts)
     scores = index.weigh({term: term.weight * rarity(len(index.count(term)), len(parts)) for term in terms})
-    excerpt = Excerpt(text)
+    excerpt = Excerpt(snippet)
     for best in sorted(range(len(parts)), key=lambda place: -scores[place]):
         excerpt.add([parts[best]], max_chars - len(excerpt))
     return str(excerpt)
@@ -134,8 +169,7 @@ def add_in_turn(
 
 def _add_part(excerpt: Excerpt, passage: Passage, weights: Weights, room: int, cut_sentences: bool) -> None:
     """Add the best sentence of `passage` and as many around it as fit in `room`."""
-    frame_chars = len(passage.frame.opening + passage.frame.closing) if passage.frame else 0
-    longest = room - frame_chars - _GAPS_CHARS - len(BREAK)
+    longest = room - frame_chars(passage.frame) - _GAPS_CHARS - len(BREAK)
     if longest < _GAPS_CHARS:
         return
     parts = sentences(excerpt.text, passage, longest if cut_sentences else passage.end - passage.start + 1)

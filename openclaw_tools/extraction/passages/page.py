@@ -1,5 +1,8 @@
 """A page as passages, and what has to be shown with each."""
 
+from operator import attrgetter
+
+from openclaw_tools.extraction.passages.reduction import ReducedText
 from openclaw_tools.extraction.passages.splitting import Passage, split
 from openclaw_tools.extraction.passages.terms import letters
 
@@ -9,18 +12,19 @@ _MAX_LABEL_RUN_CHARS = 600
 Place = tuple[int, int]  # the index of a page, and of a passage in it
 
 
-class Page:
-    """The passages of `text`, which has no link targets.
+class SplitPage:
+    """The passages of a page's reduced text.
 
     Attributes:
         context: The indexes of the headings and labels. They are never ranked on their own.
         repeats_title: Whether the first passage is only the title, which the reader is shown anyway.
     """
 
-    def __init__(self, text: str, title: str) -> None:
-        self.text = text
+    def __init__(self, reduced: ReducedText, title: str) -> None:
+        self.reduced = reduced
+        self.text = reduced.text
         self.title = title
-        self.passages = split(text)
+        self.passages = split(self.text)
         self.texts = list(map(self.text_of, self.passages))
         self.context = {index for passage in self.passages for index in (*passage.headings, *passage.labels)}
         has_heading = bool(title) and 0 in self.context and self.passages[0].heading_level == 1
@@ -30,17 +34,28 @@ class Page:
         return self.text[passage.start : passage.end]
 
     def searchable(self) -> list[str]:
-        """Return the text of each passage, with the names of its columns if it is part of a table."""
-        pairs = zip(self.passages, self.texts, strict=True)
-        return [passage.frame.opening + text if passage.frame else text for passage, text in pairs]
+        """Return the text of each passage, after the lead-in of its list and the names of its columns."""
+        texts = []
+        for passage, text in zip(self.passages, self.texts, strict=True):
+            if passage.frame:
+                text = passage.frame.opening + text
+            if passage.lead_ins and not passage.labels:  # a label is scored with its passage anyway
+                text = "\n".join([*map(self.text_of, passage.lead_ins), text])
+            texts.append(text)
+        return texts
 
     def context_of(self, index: int) -> list[Passage]:
-        """Return the headings and labels of a passage, outermost first."""
+        """Return the headings, lead-ins and labels of a passage, with their page markers, in page order."""
         passage = self.passages[index]
-        context = (*passage.headings, *passage.labels)
+        indexes = {*passage.headings, *passage.labels}
         if passage.introduces and not passage.labels and index and self._is_label(index - 1):
-            context += (index - 1,)  # in a run of short lines, this one may be the value of the last
-        return [self.passages[other] for other in context if other > 0 or not self.repeats_title]
+            indexes.add(index - 1)  # in a run of short lines, this one may be the value of the last
+        if self.repeats_title:
+            indexes.discard(0)
+        context = {self.passages[other] for other in indexes}
+        firsts = (self.passages[other.headings[0]] for other in context if other.headings)
+        markers = {first for first in firsts if first.is_page_marker}
+        return sorted({*context, *markers, *passage.lead_ins}, key=attrgetter("start", "end"))
 
     def _is_label(self, index: int) -> bool:
         return self.passages[index].introduces and not self.passages[index].heading_level
@@ -55,13 +70,13 @@ class Page:
             content.append(passage)
         return content
 
-    def plain(self, index: int) -> str:
-        """Return a passage after the title, its nearest heading and its labels, for a reranker."""
+    def for_reranker(self, index: int) -> str:
+        """Return a passage after the title, its nearest heading and its labels or lead-ins."""
         passage = self.passages[index]
         heading = self.texts[passage.headings[-1]].partition("\n")[0] if passage.headings else ""
         columns = passage.frame.opening.partition("\n")[0] if passage.frame and not passage.is_code else ""
         titles = dict.fromkeys([self.title, heading.strip("# \r")])
-        labels = [self.texts[label] for label in passage.labels]
+        labels = [self.texts[label] for label in passage.labels] or map(self.text_of, passage.lead_ins)
         return "\n".join(
             filter(None, [*titles, *labels, columns, *map(self.text_of, self.content_of(index))])
         )

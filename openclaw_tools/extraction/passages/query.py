@@ -1,9 +1,9 @@
-"""The terms of a query."""
+"""The terms of a query, and the names among them."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
 
 from openclaw_tools.extraction.passages import terms
 from openclaw_tools.extraction.passages.terms import ACCENTS, UNSPACED, Term, fold
@@ -27,6 +27,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_MODEL = re.compile(r"([a-z]{3,}+)([0-9]++)")  # covid19 is also COVID-19, and iphone17 iPhone 17
 _SHORT_OPTION = re.compile(r"[-%\\][A-Za-z]")  # -S is not -s, nor %M %m
 # One Han character can be a whole word. These are words of grammar, which say nothing of the subject.
 _HAN_WORD = re.compile("(?![的了是在有和与吗呢吧这那哪里什么怎为多少个我你他她它们何])[\u3400-\u9fff]")
@@ -44,18 +45,72 @@ _STOP_WORDS = frozenset(
     into is it its many me much my of on or our s she should that the their them there these they this those
     to us was we were what when where which who whom whose why will with would you your""".split()
 )
+# Words that have a capital only because a request begins with them.
+_OPENERS = frozenset(
+    """any best check compare current define describe explain find get give if latest list look name new
+    please recent search show summarise summarize tell top""".split()
+)
+_SEARCH_OPERATOR = re.compile(r"(?<!\S)(?:-?[a-z]++:[^\s:]\S*+|-\w\w\S*+|-\"[^\"]*+\"|(?:OR|AND|NOT)(?!\S))")
+_IDENTIFIER = re.compile(r"--\w|.*\w\w(?:[._]|::)\w|[^\W\d]++-?\d")  # --force, os.walk, gpt-5
+_NUMBERED = re.compile(r"-\d")
+
+
+@dataclass(frozen=True)
+class Name:
+    """A proper name, identifier or version, as the query spells it.
+
+    Attributes:
+        parts: The terms that together stand for it, as a page may write `Path.glob` for `pathlib.Path.glob`.
+    """
+
+    spelling: str
+    whole: Term
+    parts: tuple[Term, ...]
+
+    def is_among(self, found: Container[Term]) -> bool:
+        return self.whole in found or (bool(self.parts) and all(part in found for part in self.parts))
 
 
 def query_terms(query: str) -> list[Term]:
     """Return the distinct terms of `query`. Stop words count only if it has nothing else."""
-    query = unicodedata.normalize("NFKC", query[:_MAX_QUERY_CHARS])
-    if query.isupper() and len(query.split()) > 3:
-        query = query.lower()  # in a shouted question, capitals mark no acronym
+    query = _normalized(query)
     words = _PART.findall(fold(query))
     found = [term for token in _TOKEN.finditer(query) for term in _token_terms(token)]
     found += (terms.literal(character, weight=0.5) for character in _HAN_WORD.findall(query))
     found += (term for word in words for term in _other_numerals(word))
     return list(dict.fromkeys(found or map(_part, words)))[:_MAX_TERMS]
+
+
+def query_names(query: str) -> Iterator[Name]:
+    """Yield the names in `query`: what capitals, quotes or the punctuation of code set apart."""
+    follows_name = False
+    for token in _TOKEN.finditer(_SEARCH_OPERATOR.sub("", _normalized(query))):
+        follows_name = _is_name(token, follows_name)
+        if follows_name and (found := list(_token_terms(token))):
+            # Most pages have a 5 somewhere, so only the whole of GPT-5 tells anything.
+            yield Name(token[0], found[0], () if _NUMBERED.search(token[0]) else tuple(found[1:]))
+
+
+def _is_name(token: re.Match[str], follows_name: bool) -> bool:
+    text, before = token[0], token.string[: token.start()].rstrip()
+    is_fragment = token.string[token.end() : token.end() + 1].isdigit()  # the db.m of db.m5.2xlarge
+    if token["unspaced"] or token["operator"] or is_fragment or len(text) > _MAX_WORD_CHARS:
+        return False
+    if token["number"] or text.isdigit():
+        return follows_name and len(text) > 1  # Python 3.15; a page may spell a single digit out
+    if _is_quoted(token) or _IDENTIFIER.match(text) or any(map(str.isupper, text[1:])):
+        return True
+    if not before or before.endswith((".", "?", "!", "¿")):
+        # Keywords often begin with a name. A sentence begins with a capital anyway, in any language.
+        is_sentence = token.string.rstrip().endswith(("?", "."))
+        return text.istitle() and text.lower() not in _OPENERS and not is_sentence
+    return text[0].isupper()
+
+
+def _normalized(query: str) -> str:
+    query = unicodedata.normalize("NFKC", query[:_MAX_QUERY_CHARS])
+    is_shouted = query.isupper() and len(query.split()) > 3  # then capitals mark no acronym
+    return query.lower() if is_shouted else query
 
 
 def _token_terms(token: re.Match[str]) -> Iterator[Term]:
@@ -83,6 +138,8 @@ def _token_terms(token: re.Match[str]) -> Iterator[Term]:
 
 
 def _part(text: str) -> Term:
+    if model := _MODEL.fullmatch(text):
+        return terms.compound("-".join(model.groups()))
     return terms.number(text) if re.fullmatch(r"[0-9][0-9.,]*", text) else terms.word(text)
 
 

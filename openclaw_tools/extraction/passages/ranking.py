@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from openclaw_tools.common.shares import fair_shares
-from openclaw_tools.extraction.passages.links import drop_link_targets
-from openclaw_tools.extraction.passages.narrowing import narrow
-from openclaw_tools.extraction.passages.page import Page, Place
-from openclaw_tools.extraction.passages.query import query_terms
+from openclaw_tools.extraction.passages.page import Place, SplitPage
+from openclaw_tools.extraction.passages.query import query_names, query_terms
+from openclaw_tools.extraction.passages.reduction import reduce_texts
 from openclaw_tools.extraction.passages.scoring import Scores
 from openclaw_tools.extraction.passages.selection import fit_snippets, select
-from openclaw_tools.extraction.passages.terms import Index
+from openclaw_tools.extraction.passages.terms import Index, fold
 
 _SHORTLIST_LENGTH = 32
 _MAX_TITLE_CHARS = 300
@@ -25,11 +24,13 @@ class Source:
         text: The page as Markdown or plain text, or "" if it could not be read.
         title: The page's title, which the reader is shown separately.
         snippet: What the search vendor said of the page.
+        start: The offset in `text` from which passages are taken.
     """
 
     text: str
     title: str = ""
     snippet: str = ""
+    start: int = 0
 
 
 class Ranking:
@@ -49,19 +50,37 @@ class Ranking:
     """
 
     def __init__(self, sources: Sequence[Source], query: str) -> None:
+        self._query = query
         self._terms = query_terms(query)
-        written = [source.text for source in sources] + [source.snippet for source in sources]
-        texts = [drop_link_targets(text) for text in narrow(written, self._terms)]
+        texts = [source.text for source in sources] + [source.snippet for source in sources]
+        starts = [source.start for source in sources] + [0] * len(sources)
+        reduced = reduce_texts(texts, starts, self._terms)
         self._pages = [
-            Page(text, source.title[:_MAX_TITLE_CHARS]) for text, source in zip(texts, sources, strict=False)
+            SplitPage(text, source.title[:_MAX_TITLE_CHARS])
+            for text, source in zip(reduced, sources, strict=False)
         ]
-        self._snippets = texts[len(sources) :]
+        self._snippets = reduced[len(sources) :]
         self._scores = Scores(self._pages, query, self._terms)
-        self.matched: bool = bool(self._scores.weights) or any(map(Index(self._snippets).count, self._terms))
+        snippets = Index(snippet.text for snippet in self._snippets)
+        self._found = {term for term in self._terms if term in self._scores.weights or snippets.count(term)}
+        self.matched: bool = bool(self._found)
+
+    def missing_names(self) -> list[str]:
+        """Return the names in the query that are in no text, title or snippet."""
+        names = (name for name in query_names(self._query) if name.whole in self._terms)
+        missing = {name.spelling: name.whole for name in names if not name.is_among(self._found)}
+        # What is left to search: the titles, and the pages of which only a part was ranked.
+        titles = [page.title for page in self._pages]
+        for text in titles + [page.reduced.original for page in self._pages if not page.reduced.is_whole]:
+            folded = fold(text) if missing else ""
+            missing = {name: term for name, term in missing.items() if not term.search(text, folded)}
+        return list(missing)
 
     def shortlist(self) -> list[str]:
         """Return the best few dozen passages, each with its page's title and its heading, for a reranker."""
-        return [self._pages[page].plain(index) for page, index in self._scores.order[:_SHORTLIST_LENGTH]]
+        return [
+            self._pages[page].for_reranker(index) for page, index in self._scores.order[:_SHORTLIST_LENGTH]
+        ]
 
     def select(self, max_chars: int, scores: Sequence[float] | None = None) -> list[str]:
         """Return an excerpt for each source: its snippet, and its share of the best passages in page order.
@@ -97,6 +116,6 @@ class Ranking:
         return [order[place] for place in sorted(range(length), key=fused, reverse=True)] + order[length:]
 
 
-def _start(page: Page, snippet: str, room: int) -> str:
+def _start(page: SplitPage, snippet: str, room: int) -> str:
     order = ((0, index) for index in range(len(page.passages)) if index not in page.context)
     return select([page], [snippet], order, {}, len(snippet) + room)[0]

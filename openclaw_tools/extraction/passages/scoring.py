@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from openclaw_tools.extraction.passages.page import Page, Place
+from openclaw_tools.extraction.passages.page import Place, SplitPage
 from openclaw_tools.extraction.passages.terms import Hits, Index, Term, Weights, fold, rarity
 
 # BM25's k1 and b. Both are low: in a few sentences, having a term says more than repeating it.
@@ -38,8 +38,8 @@ _BACK_MATTER = re.compile(
 )
 
 _DEFINITION_BONUS = 12
-_ENTRY_DECAY = 0.8
-_MIN_DEFINED_SHARE = 0.25
+_ENTRY_DECAY = 0.8  # what each later passage of an entry keeps of the score before it
+_MIN_DEFINED_SHARE = 0.25  # of the query's weight, for a passage to be searched for a definition
 
 # A name begins a line, after any markup, and ends where its arguments or its explanation begin.
 _DEFINED_NAME = re.compile(
@@ -61,7 +61,7 @@ class Scores:
         order: The passages, best first. Those that match nothing come last.
     """
 
-    def __init__(self, pages: Sequence[Page], query: str, terms: Sequence[Term]) -> None:
+    def __init__(self, pages: Sequence[SplitPage], query: str, terms: Sequence[Term]) -> None:
         indexes = [Index([*page.searchable(), page.title]) for page in pages]
         counts = [{term: index.count(term) for term in terms} for index in indexes]
         in_titles = [
@@ -94,7 +94,7 @@ def _weights(counts: Sequence[Hits], terms: Sequence[Term], total: int) -> Weigh
     return {term: scale * weight for term, weight in weights.items()}
 
 
-def _relevance(page: Page, hits: Hits, in_title: set[Term], weights: Weights) -> list[float]:
+def _relevance(page: SplitPage, hits: Hits, in_title: set[Term], weights: Weights) -> list[float]:
     """Return each passage's BM25 score, in which the terms of its context count too."""
     under: dict[int, list[int]] = defaultdict(list)
     labelled: dict[int, int] = {}
@@ -125,7 +125,7 @@ def _relevance(page: Page, hits: Hits, in_title: set[Term], weights: Weights) ->
     return scores
 
 
-def _priors(page: Page, wants_number: bool) -> Iterator[tuple[int, float]]:
+def _priors(page: SplitPage, wants_number: bool) -> Iterator[tuple[int, float]]:
     """Yield each passage that can be chosen, with its odds whatever its words are."""
     back_matter = {
         index
@@ -144,7 +144,7 @@ def _priors(page: Page, wants_number: bool) -> Iterator[tuple[int, float]]:
 
 
 def _reward_definitions(
-    page: Page, hits: Hits, in_title: set[Term], weights: Weights, scores: list[float]
+    page: SplitPage, hits: Hits, in_title: set[Term], weights: Weights, scores: list[float]
 ) -> None:
     """Raise the score of a passage that defines what the query names, and of the rest of its entry."""
     strengths = _definition_strengths(page, hits, in_title, weights)
@@ -153,18 +153,20 @@ def _reward_definitions(
     inherited = 0.0
     for index, passage in enumerate(page.passages):
         if index in page.context:
-            if passage.heading_level or not page.texts[index].endswith(":"):
+            if not passage.is_page_marker and (passage.heading_level or not page.texts[index].endswith(":")):
                 inherited = 0  # another entry begins
             continue
-        opens_section = index - len(passage.labels) - 1 in passage.headings
-        names = (passage.headings[-1], *passage.labels) if opens_section else passage.labels
+        before = index - len(passage.labels) - 1
+        names = (before, *passage.labels) if before in passage.headings else passage.labels
         strength = max(strengths.get(name, 0) for name in (*names, index))
         own = scores[index] + _DEFINITION_BONUS * strength
         scores[index] = max(own, inherited)
         inherited = _ENTRY_DECAY * max(inherited, strength * own if names else 0)
 
 
-def _definition_strengths(page: Page, hits: Hits, in_title: set[Term], weights: Weights) -> dict[int, float]:
+def _definition_strengths(
+    page: SplitPage, hits: Hits, in_title: set[Term], weights: Weights
+) -> dict[int, float]:
     """Return from 0 to 1 how well the query and a name in each passage account for each other."""
     # The words of the title choose the page, and the others choose the entry.
     telling = {term: weight for term, weight in weights.items() if term not in in_title} or weights
@@ -178,19 +180,18 @@ def _definition_strengths(page: Page, hits: Hits, in_title: set[Term], weights: 
     for index, found in shares.items():
         passage = page.passages[index]
         if sum(found.values()) >= _MIN_DEFINED_SHARE and not passage.is_code and passage.heading_level != 1:
-            names = (
-                name for match in _DEFINED_NAME.finditer(page.texts[index]) for name in _defined_names(match)
-            )
+            names = _defined_names(page.texts[index])
             strengths[index] = max((_agreement(name, found) for name in names), default=0)
     return strengths
 
 
-def _defined_names(match: re.Match[str]) -> list[str]:
-    names = match["name"].split(", ")  # -a, --all
-    last_word = names[-1].rpartition(" ")[2]
-    if match["call"] or "." in last_word.rstrip(".*"):  # class pathlib.Path(
-        names.append(last_word)
-    return names
+def _defined_names(text: str) -> Iterator[str]:
+    for match in _DEFINED_NAME.finditer(text):
+        names = match["name"].split(", ")  # -a, --all
+        yield from names
+        last_word = names[-1].rpartition(" ")[2]
+        if match["call"] or "." in last_word.rstrip(".*"):  # class pathlib.Path(
+            yield last_word
 
 
 def _agreement(name: str, shares: Weights) -> float:

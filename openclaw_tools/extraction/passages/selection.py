@@ -5,10 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from openclaw_tools.common.shares import fair_shares
-from openclaw_tools.extraction.passages.excerpt import Excerpt, add_in_turn, shorten
-from openclaw_tools.extraction.passages.page import Page, Place
-from openclaw_tools.extraction.passages.splitting import BREAK, Passage
+from openclaw_tools.extraction.passages.excerpt import Excerpt, add_in_turn, frame_chars, shorten
+from openclaw_tools.extraction.passages.page import Place, SplitPage
+from openclaw_tools.extraction.passages.reduction import ReducedText
+from openclaw_tools.extraction.passages.splitting import BREAK, Frame, Passage
 from openclaw_tools.extraction.passages.terms import Index, Term, Weights, letters
+
+_AFTER_SNIPPET = f"{BREAK}[From the page]{BREAK}"
 
 _MAX_MISFITS = 8
 _MIN_PART_CHARS = 100
@@ -18,71 +21,69 @@ _MIN_DISTINCTIVE_LETTERS = 20
 
 
 def fit_snippets(
-    snippets: Sequence[str], page_lengths: Sequence[int], terms: Sequence[Term], max_chars: int
+    snippets: Sequence[ReducedText], page_lengths: Sequence[int], terms: Sequence[Term], max_chars: int
 ) -> list[str]:
-    """Return the snippets, shortened only if together they are longer than `max_chars`.
-
-    Then they share the room fairly, less a third of each read page's share, for what its snippet lacks.
-    """
-    lengths = list(map(len, snippets))
-    if sum(lengths) <= max_chars:
-        return list(snippets)
-    reserved = sum(min(length, max_chars // (3 * len(snippets))) for length in page_lengths)
-    shares = fair_shares(lengths, max_chars - reserved)
+    """Return the snippets in fair shares of the room. Half of each read page's share is kept for passages."""
+    reserved = sum(min(length, max_chars // (2 * len(snippets))) for length in page_lengths)
+    shares = fair_shares([len(snippet.text) for snippet in snippets], max_chars - reserved)
     return [shorten(snippet, terms, share) for snippet, share in zip(snippets, shares, strict=True)]
 
 
 def select(
-    pages: Sequence[Page], snippets: Sequence[str], order: Iterable[Place], weights: Weights, max_chars: int
+    pages: Sequence[SplitPage],
+    snippets: Sequence[str],
+    order: Iterable[Place],
+    weights: Weights,
+    max_chars: int,
 ) -> list[str]:
     """Return a text for each page, from its snippet and from the passages that come first in `order`."""
-    rows = [_Row(page, snippet) for page, snippet in zip(pages, snippets, strict=True)]
+    results = [_Result(page, snippet) for page, snippet in zip(pages, snippets, strict=True)]
 
     def room() -> int:
-        return max_chars - sum(map(len, rows))
+        return max_chars - sum(map(len, results))
 
     def merge_snippets() -> None:
-        for row in rows:
-            row.merge_snippet(room())
+        for result in results:
+            result.merge_snippet(room())
 
     misfits = 0
     for page, index in order:
-        if rows[page].add(index, room()):
+        if results[page].add(index, room()):
             continue
         merge_snippets()
-        if rows[page].add(index, room()):
+        if results[page].add(index, room()):
             continue
-        is_first = not any(row.excerpt for row in rows)
+        is_first = not any(result.excerpt for result in results)
         if not is_first and room() >= _MIN_PART_CHARS:
-            rows[page].add_part(index, weights, room())
+            results[page].add_part(index, weights, room())
         elif is_first and room() >= min(_MIN_PART_CHARS, max_chars // 2):
-            rows[page].add_essence(index, weights, room())
+            results[page].add_best_words(index, weights, room())
         misfits += 1
         if misfits == _MAX_MISFITS:
             break
     merge_snippets()
-    for row in rows:
-        row.add_title(room())
-    return [str(row) for row in rows]
+    for result in results:
+        result.add_title(room())
+    return [str(result) for result in results]
 
 
-class _Row:
+class _Result:
     """What will be returned for one source: its snippet, unless the excerpt has it, and its excerpt."""
 
-    def __init__(self, page: Page, snippet: str) -> None:
-        self.excerpt = Excerpt(page.text)
+    def __init__(self, page: SplitPage, snippet: str) -> None:
+        self.excerpt = Excerpt(page.reduced)
         self._page = page
         self._snippet = _Snippet(snippet)
         self._set_aside: list[Passage] = []
-        self._compared: tuple[int, ...] = ()  # comparing is dear, so it waits for a change
+        self._compared: tuple[int, ...] = ()  # comparing is slow, so it is done only after a change
 
     def __len__(self) -> int:
-        """The length of the string, with room for a break after the snippet if an excerpt may follow."""
-        separator = BREAK if self._snippet.text and self._page.passages else ""
+        """The length of the string, with room for the mark after the snippet if an excerpt may follow."""
+        separator = _AFTER_SNIPPET if self._snippet.text and self._page.passages else ""
         return len(self._snippet.text) + len(separator) + len(self.excerpt)
 
     def __str__(self) -> str:
-        return BREAK.join(filter(None, [self._snippet.text, str(self.excerpt)]))
+        return _AFTER_SNIPPET.join(filter(None, [self._snippet.text, str(self.excerpt)]))
 
     def add(self, index: int, room: int) -> bool:
         """Add a passage with all that belongs to it, if that fits. One that the snippet has is set aside."""
@@ -100,20 +101,22 @@ class _Row:
         if content[-1] in trial:
             self.excerpt = trial
 
-    def add_essence(self, index: int, weights: Weights, room: int) -> None:
+    def add_best_words(self, index: int, weights: Weights, room: int) -> None:
         """Start an excerpt with the words that match, at the cost of context and of whole sentences."""
         context = self._page.context_of(index)
         passages = context + self._page.content_of(index)
         scores = Index(map(self._page.text_of, passages)).weigh(weights)
         best = scores.index(max(scores)) if any(scores) else len(context)
-        for passage in reversed(passages[:best]):
+        # A page's number matters most, and then the nearest context.
+        for passage in sorted(
+            passages[:best], key=lambda passage: (not passage.is_page_marker, -passage.start)
+        ):
             if not self.excerpt.add([passage], room // 2 - len(self.excerpt)):
                 break
         room -= len(self.excerpt)
         match, *rest = passages[best:]
-        if match.frame and len(match.frame.opening) > room // 2:
-            match = replace(match, frame=None)
-        rest = [passage for passage in rest if not passage.heading_level]
+        match = replace(match, frame=_affordable(match.frame, room))
+        rest = [passage for passage in rest if passage.is_page_marker or not passage.heading_level]
         add_in_turn(self.excerpt, [match, *rest], weights, room, cut_sentences=True)
 
     def add_title(self, room: int) -> None:
@@ -133,6 +136,14 @@ class _Row:
             if self._snippet.is_in(str(excerpt)):
                 self.excerpt, self._snippet = excerpt, _Snippet("")
                 return
+
+
+def _affordable(frame: Frame | None, room: int) -> Frame | None:
+    """Return as much of a frame as leaves room for its text. The counts of rows go before the header."""
+    most = max(room // 2, room - _LONG_SENTENCE_CHARS)
+    if frame is None or frame_chars(frame) <= most:
+        return frame
+    return replace(frame, counts_rows=False) if len(frame.opening) <= most else None
 
 
 class _Snippet:

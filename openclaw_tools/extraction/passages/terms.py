@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from bisect import bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
@@ -24,6 +24,9 @@ _ENDING = re.compile(
     r"(?:ations?|ings?|ie[sd]|e[sdn]|(?<!s)s|[aeioy]|[аяыиеоуюь]|[ао][мв]|ами|ах|[ةه]|ات|[وي]ن)$"
 )
 _ARABIC_ARTICLE = re.compile("^(?:[وبفك]?ال|لل)(?=...)")
+_LATIN_END = "\u0250"
+# What a word counts for inside a longer one, which may be no compound: "script" is in "transcript".
+_IN_A_COMPOUND = 0.3
 
 
 def fold(text: str) -> str:
@@ -47,6 +50,7 @@ class Term:
 
     Attributes:
         pattern: Finds it in folded text, or in the text as written if `cased` is true.
+            Its named group matches where the term is only part of a longer word.
         anchor: What every match contains once it is folded.
         weight: What it is worth beside a word of the query.
     """
@@ -64,7 +68,7 @@ class Term:
 
 
 Weights = Mapping[Term, float]
-Hits = Mapping[Term, Mapping[int, int]]  # how often each term occurs in each passage of a page
+Hits = Mapping[Term, Mapping[int, float]]  # how often each term occurs in each passage of a page
 
 
 class Index:
@@ -74,10 +78,13 @@ class Index:
         self._texts = list(texts)
         self._folded = _joined([fold(text) for text in self._texts])
 
-    def count(self, term: Term) -> Counter[int]:
+    def count(self, term: Term) -> dict[int, float]:
         """Return how often `term` occurs in each text that has it, by the text's position."""
         joined, ends = _joined(self._texts) if term.cased else self._folded
-        return Counter(bisect_right(ends, match.start()) for match in term.pattern.finditer(joined))
+        counts: dict[int, float] = defaultdict(float)
+        for match in term.pattern.finditer(joined):
+            counts[bisect_right(ends, match.start())] += _IN_A_COMPOUND if match.lastgroup else 1
+        return counts
 
     def weigh(self, weights: Weights) -> list[float]:
         """Return for each text the sum of the weights of the terms that it has."""
@@ -117,7 +124,7 @@ def compound(name: str) -> Term:
     parts = re.split(r"(?<=[^\W_])[-_](?=[^\W_])", name)
     start = re.escape(parts[0]) if name.startswith(".") else _starting(parts[0], letter)  # ASP.NET
     end = "" if name.endswith("+") else f"s?(?!_?{letter})"  # C++17
-    return Term(re.compile("[-_ ]?".join([start, *map(re.escape, parts[1:])]) + end), max(parts, key=len))
+    return Term(re.compile("[-_ ‐–]?".join([start, *map(re.escape, parts[1:])]) + end), max(parts, key=len))
 
 
 def number(text: str) -> Term:
@@ -138,14 +145,16 @@ def number(text: str) -> Term:
 
 
 def word(text: str) -> Term:
-    """Match a folded word and its inflections."""
+    """Match a folded word, its inflections and the compounds that it is part of."""
     text = _ARABIC_ARTICLE.sub("", text)
-    letter = _letter(text)
     stem = _ENDING.sub("", text)
     if len(stem) < 3 or any(map(str.isdigit, text)):
         stem = text
     elif len(stem) > 3 and stem[-1] == stem[-2] and text.endswith(("ing", "ed")):
         stem = stem[:-1]  # running, stopped
+    if len(stem) > 3 and stem.isalpha() and max(stem) < _LATIN_END:
+        return Term(re.compile(_latin_word(text, stem)), stem)
+    letter = _letter(text)
     if len(stem) == 1:
         ending = r"(?!\+\+|#)"
     elif len(stem) == 2 or stem[-1].isdigit():
@@ -158,6 +167,20 @@ def word(text: str) -> Term:
     takes_prefix = len(stem) > 2 and "\u05d0" <= stem[0] <= "\u06ff"
     start = re.escape(stem) if takes_prefix else _starting(stem, letter)
     return Term(re.compile(f"{start}{ending}(?!{letter})"), stem)
+
+
+def _latin_word(text: str, stem: str) -> str:
+    """Match `stem` with an ending of up to six letters, or as part of a word such as Stornierungsgebühr.
+
+    The shorter a stem, the likelier it is in a longer word by chance, and so the more is asked of that word.
+    """
+    letter = "[0-9a-zæø]"
+    begins_word = f"(?<!{letter}.{{{len(stem)}}})"
+    letters_before = 3 if len(text) > 4 else 5
+    in_compound = rf"(?<={letter}{{{letters_before + len(stem)}}})(?:{text.removeprefix(stem)}|e?[nrs]?)\b"
+    if len(stem) > 5:
+        in_compound += f"|{begins_word}"
+    return f"{stem}(?:{begins_word}{letter}{{0,6}}+(?!{letter})|(?P<in_compound>{in_compound}))"
 
 
 def _letter(text: str) -> str:
