@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from openclaw_tools.output.citations.answers import CheckedAnswer as CheckedAnswer
     from openclaw_tools.output.citations.answers import KnownSource as KnownSource
     from openclaw_tools.output.citations.answers import check_citations as check_citations
+    from openclaw_tools.output.citations.citation import Excerpt as Excerpt
+    from openclaw_tools.output.citations.claims import Claim as Claim
     from openclaw_tools.output.events import Event as Event
     from openclaw_tools.output.normalizer import normalize as normalize
     from openclaw_tools.output.shapes import Citation as Citation
@@ -64,6 +66,8 @@ _EXPORTS = {
     "extraction.result": "Extracted",
     "fetch.fetcher": "FetchArguments",
     "output.citations.answers": "CheckedAnswer KnownSource check_citations",
+    "output.citations.citation": "Excerpt",
+    "output.citations.claims": "Claim",
     "native.model": "ModelInfo",
     "native.route": "Native Route resolve_route",
     "net.guard": "SsrfPolicy",

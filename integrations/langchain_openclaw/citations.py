@@ -1,6 +1,7 @@
 """The sources of a conversation."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
@@ -15,6 +16,8 @@ SOURCES_KEY = "web_sources"
 def extract_citations(messages: BaseMessage | Iterable[BaseMessage] | Mapping[str, Any]) -> list[Citation]:
     """Return the pages that hosted search cited and that our tools returned, each once and in order.
 
+    A tool of your own adds sources by giving this function's result as its artifact.
+
     Args:
         messages: A message, messages, the chunks of a stream, or an agent's state. With
             `WebSearchMiddleware`, the state also has the sources of messages that were summarized away.
@@ -28,9 +31,22 @@ def extract_citations(messages: BaseMessage | Iterable[BaseMessage] | Mapping[st
         messages = [messages]
     kept = []
     if isinstance(messages, Mapping):
-        kept = [Source(**source) for source in messages.get(SOURCES_KEY, ())]
+        kept = in_tool_result(messages.get(SOURCES_KEY))
         messages = messages["messages"]
     return distinct([*kept, *(source for message in messages for source in sources_in(message))])
+
+
+def as_state(messages: Iterable[BaseMessage]) -> list[dict[str, Any]]:
+    """The messages' sources as JSON data, which a checkpoint gives back unchanged.
+
+    Each message has its own, so that a page that is read again adds only the new text to the state.
+    """
+    return [_as_json(source) for message in messages for source in distinct(sources_in(message))]
+
+
+def _as_json(source: Citation) -> dict[str, Any]:
+    fields = {"url": source.url, "title": source.title, "aliases": [*source.aliases]}
+    return {**fields, "excerpts": [*map(asdict, source.excerpts)]} if source.excerpts else fields
 
 
 def sources_in(message: object) -> Iterator[Source]:

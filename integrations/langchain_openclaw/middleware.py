@@ -1,7 +1,7 @@
 """Hosted or managed search for `create_agent`, decided on every model call."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, NotRequired
 
 from langchain.agents.middleware import (
@@ -17,7 +17,7 @@ from langchain_core.tools import BaseTool
 from langgraph.types import Command
 
 from langchain_openclaw.binding import WebBoundModel
-from langchain_openclaw.citations import SOURCES_KEY, extract_citations
+from langchain_openclaw.citations import SOURCES_KEY, as_state
 from langchain_openclaw.merging import AnyTool, merge_tools, name_of
 from langchain_openclaw.models import AnyRunnable
 from langchain_openclaw.tools import WebTool
@@ -201,8 +201,7 @@ class _RoutedRequest(ModelRequest[Any]):
 def _with_sources(request: _Request, response: _Response) -> _Result:
     """Put the sources in the state, where they outlast their messages."""
     kept: Any = request.state.get(SOURCES_KEY, [])
-    messages = [*request.state["messages"], *response.result]
-    sources = [{**asdict(source), "aliases": [*source.aliases]} for source in extract_citations(messages)]
+    sources = as_state([*request.state["messages"], *response.result])
     new = [source for source in sources if source not in kept]
     return ExtendedModelResponse(response, Command(update={SOURCES_KEY: new})) if new else response
 

@@ -11,6 +11,8 @@ from openclaw_tools.output.fields import host_of, web_url
 from openclaw_tools.output.sanitize import inert
 
 if TYPE_CHECKING:
+    from openclaw_tools.output.citations.answers import CheckedAnswer
+    from openclaw_tools.output.citations.claims import Claim
     from openclaw_tools.output.shapes import BaseOutput, Citation, FetchResult, Output, SearchResult
 
 _PREVIEW = 300
@@ -40,6 +42,14 @@ def to_html(base: BaseOutput) -> str:
             head, body = f"Error ({output.reason})", _block(output.message)
     facts = [output.provider, "cached"] if output.kind != "error" and output.cached else [output.provider]
     return card(head, body + "".join(_muted(f"Note: {note}") for note in output.notes), " · ".join(facts))
+
+
+def answer_to_html(answer: CheckedAnswer) -> str:
+    """A checked answer, then each claim above the words of its source."""
+    notes = [f"In no source: {url}" for url in answer.unseen]
+    notes += [f"[{number}] leads to no source." for number in answer.unresolved]
+    body = _markdown(answer.to_markdown()) + "".join([*map(_claim, answer.claims), *map(_muted, notes)])
+    return card("Checked answer", body)
 
 
 def card(head: str, body_html: str, facts: str = "") -> str:
@@ -103,6 +113,14 @@ def _listed(entries_html: Iterable[str]) -> str:
 
 def _citation(source: Citation) -> str:
     return _link(source.url, source.title) + _muted(host_of(source.url))
+
+
+def _claim(claim: Claim) -> str:
+    link = _link(claim.link, f"[{claim.number}] {claim.source.title or host_of(claim.link)}")
+    quote = f'<blockquote style="margin:.2em 1em">{_text(claim.quote)}</blockquote>' if claim.quote else ""
+    missing = ", ".join(claim.missing_figures)
+    note = _muted(f"Not in what the tools returned: {missing}") if missing else ""
+    return f'<div style="margin:.6em 0">{_text(claim.text)} {link}{quote}{note}</div>'
 
 
 def _row(source: SearchResult) -> str:

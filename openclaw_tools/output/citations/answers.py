@@ -1,67 +1,72 @@
-"""Check the links in a model's answer against the sources that it was given."""
+"""Check a model's answer against the sources that it was given."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import quote
 
-from openclaw_tools.output.fields import host_of, page_identity, web_url
-from openclaw_tools.output.sanitize import inert
-from openclaw_tools.output.shapes import BaseOutput, Citation, FetchResult, Output, SearchResult
+from openclaw_tools.output import notebook
+from openclaw_tools.output.citations.addresses import Target
+from openclaw_tools.output.citations.citation import Citation
+from openclaw_tools.output.citations.claims import Claim, find_claims
+from openclaw_tools.output.citations.markdown import closed
+from openclaw_tools.output.citations.numbering import Numbering
+from openclaw_tools.output.citations.sources import KnownSource as KnownSource
+from openclaw_tools.output.citations.sources import distinct, in_known
+from openclaw_tools.output.fields import host_of
+from openclaw_tools.output.shapes import BaseOutput, Output
 
-KnownSource = Citation | SearchResult | Output | str
-"""A citation, a row, a whole output, or an address."""
-
-# An address may hold one level of brackets, as Wikipedia's do. CJK punctuation ends it.
-_PLAIN = r"[^\s<>()\[\]\"`“”«»\u3000-\u303f\uff01-\uff20]"
-_URL = rf"(?i:https?://)(?:{_PLAIN}|\({_PLAIN}*+\)|\[(?!\d+\](?!=)){_PLAIN}*+\])++"
-_LINK = re.compile(
-    rf"""
-      (?P<fence>^[ ]*+(?P<mark>`{{3,}}+|~{{3,}}+)(?s:.*?)(?:^[ ]*+(?P=mark)|\Z))
-    | !?\[(?P<words>(?:[^\[\]\n]|\[[^\[\]\n]{{0,300}}+\]){{0,500}}+)\]
-        \([ ]*+<?(?P<target>{_URL})>?(?:[ ]++(?:"[^"\n]{{0,500}}+"|'[^'\n]{{0,500}}+'))?[ ]*+\)
-    | [<`](?P<enclosed>{_URL})[>`]
-    | (?P<code>`[^`\n]++`)
-    | (?P<bare>{_URL})
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
-_SENTENCE_PUNCTUATION = ".,;:!?'’*_~|…"
-_MARKER = re.compile(r"[\[^ ]*\d{0,2}[\] ]*")
 _MARKUP = re.compile(r"[\\`*_\[\]<>&$~|]")
+_SAFE_IN_A_LINK = "%/:?#@!&'*+,;=~"
+# After "[1]", these would make it a link to somewhere else, or the definition of one.
+_JOINS_A_NUMBER = re.compile(r"\(|\[[^\]]|:[ \t]*+\S++[ \t]*+(?:[\"'(\r\n]|\Z)")
 
 
 @dataclass(frozen=True)
 class CheckedAnswer:
-    """An answer whose links were checked by `check_citations`.
+    """An answer whose citations were checked by `check_citations`.
 
     Attributes:
-        text: The answer, in which each link to a known source has become `[n]`.
-        sources: The sources that it cites, in order of first mention: `[1]` is the first.
+        text: The answer, in which each citation of a known source has become `[n]`.
+        sources: The sources that it cites, in order of first mention.
         unseen: Its addresses that are in no source. They stay in `text` as they were written.
+        unresolved: The numbers that the model wrote itself and that lead to no source. They stay too.
+        numbers: The `n` of each of `sources`. They count from 1, and skip the unresolved numbers.
+        claims: For each citation, its sentence and what the source said.
     """
 
     text: str
     sources: tuple[Citation, ...]
     unseen: tuple[str, ...]
+    unresolved: tuple[int, ...]
+    numbers: tuple[int, ...]
+    claims: tuple[Claim, ...]
+    _linked_text: str = field(repr=False)
 
     def to_markdown(self) -> str:
-        """Return the text, then the numbered list of its sources."""
-        listed = [f"{number}. {_markdown_link(source)}" for number, source in enumerate(self.sources, 1)]
-        return "\n".join([self.text.rstrip(), "", *listed]) if listed else self.text
+        """Return the text, in which a number links to the place that it cites, then the list of sources."""
+        if not self.sources:
+            return self.text
+        links = dict(zip(self.numbers, map(_source_link, self.sources), strict=True))
+        # Markdown counts the items itself, so a number that was skipped needs one too.
+        items = [f"{number}. {links.get(number, '(no source)')}" for number in range(1, max(links) + 1)]
+        return "\n".join([closed(self._linked_text), "", *items])
 
     def _repr_markdown_(self) -> str:
         return self.to_markdown()
 
+    def _repr_html_(self) -> str:
+        return notebook.answer_to_html(self)
+
 
 def check_citations(text: str, sources: Iterable[KnownSource] | Output) -> CheckedAnswer:
-    """Number the links in an answer that lead to `sources`, and report the others.
+    """Number an answer's citations of `sources`, find a quote for each, and report those that lead elsewhere.
 
-    Fragments and tracking parameters do not count, and the two addresses of a redirect are one page.
-    An address inside code is checked but not replaced. This shows that the model was given a page,
-    and not that the page supports the claim.
+    It makes no request. It shows that the model was given a page and what that page said, and gives no
+    verdict on whether the page supports the claim.
 
     Args:
-        text: A model's answer.
+        text: A model's answer, as Markdown or plain text.
         sources: What `extract_citations` returns, or rows, outputs or addresses.
 
     Example:
@@ -72,76 +77,56 @@ def check_citations(text: str, sources: Iterable[KnownSource] | Output) -> Check
         raise TypeError(
             f"check_citations takes a string, not {type(text).__name__}. Pass the message's text."
         )
-    checker = _Checker([sources] if isinstance(sources, BaseOutput | str) else sources)
-    numbered = _LINK.sub(checker.replace, text)
-    return CheckedAnswer(numbered, tuple(checker.numbers), tuple(checker.unseen))
+    given = [sources] if isinstance(sources, BaseOutput | str) else sources
+    numbering = Numbering(text, distinct(source for known in given for source in in_known(known)))
+    claims = find_claims(text, numbering)
+    return CheckedAnswer(
+        text=_rewritten(text, numbering, [f"[{claim.number}]" for claim in claims]),
+        sources=tuple(numbering.numbers),
+        unseen=numbering.unseen,
+        unresolved=numbering.unresolved,
+        numbers=tuple(numbering.numbers.values()),
+        claims=claims,
+        _linked_text=_rewritten(text, numbering, [_claim_link(claim) for claim in claims]),
+    )
 
 
-class _Checker:
-    def __init__(self, sources: Iterable[KnownSource]) -> None:
-        self.numbers: dict[Citation, int] = {}
-        self.unseen: dict[str, None] = {}
-        self._pages: dict[str, Citation] = {}
-        citations = [citation for source in sources for citation in _citations(source)]
-        # Redirects first, since each joins two pages that would otherwise be numbered apart.
-        for citation in sorted(citations, key=lambda citation: not citation.aliases):
-            pages = [page_identity(url) for url in map(web_url, (citation.url, *citation.aliases)) if url]
-            first = next((self._pages[page] for page in pages if page in self._pages), citation)
-            self._pages.update(dict.fromkeys(pages, first))
+def _rewritten(text: str, numbering: Numbering, citations: Sequence[str]) -> str:
+    """The answer with its edits made, and each claim's citation written as given."""
+    remaining = iter(citations)
 
-    def replace(self, link: re.Match[str]) -> str:
-        if link["fence"] or link["code"]:
-            for address in re.findall(_URL, link[0]):
-                self._find(address)
-            return link[0]
-        if link["bare"]:
-            source, rest = self._find(link["bare"])
-            return f"{self._marker(source)}{rest}" if source else link[0]
-        source, _ = self._find(link["target"] or link["enclosed"], exact=True)
-        if source is None:
-            return link[0]
-        words = link["words"] or ""
-        if _MARKER.fullmatch(words) or self._source_at(words) == source:
-            return self._marker(source)
-        return f"{_LINK.sub(self.replace, words)} {self._marker(source)}"
+    def written(part: str | Target, is_label: bool) -> str:
+        if isinstance(part, str):
+            return part
+        return f"[{numbering.numbers[part.source]}]" if is_label else next(remaining)
 
-    def _find(self, written: str, *, exact: bool = False) -> tuple[Citation | None, str]:
-        """The source at an address, and the punctuation after it. An unknown address is noted."""
-        address = written if exact else written.rstrip(_SENTENCE_PUNCTUATION)
-        for end in (len(address), len(address) + 1):  # an address can end in a full stop of its own
-            if source := self._source_at(written[:end]):
-                return source, written[end:]
-        self.unseen[address] = None
-        return None, ""
-
-    def _source_at(self, address: str) -> Citation | None:
-        url = web_url(address)
-        return self._pages.get(page_identity(url)) if url else None
-
-    def _marker(self, source: Citation) -> str:
-        return f"[{self.numbers.setdefault(source, len(self.numbers) + 1)}]"
+    pieces: list[str] = []
+    position = 0
+    following = [*(edit.span.start for edit in numbering.edits[1:]), len(text)]
+    for ((start, end), parts, is_label), next_start in zip(numbering.edits, following, strict=False):
+        before, new = text[position:start], "".join(written(part, is_label) for part in parts)
+        if new.startswith("[[") and before.endswith(("!", "\\")):  # it would be an image, or no link
+            new = f" {new}"
+        if new.endswith("]") and _JOINS_A_NUMBER.match(text, end, next_start):
+            new = f"{new} "
+        pieces += before, new
+        position = end
+    rest = text[position:]
+    ends_in_removal = numbering.edits and not numbering.edits[-1].parts and not rest.strip()
+    return "".join(pieces).rstrip() if ends_in_removal else "".join(pieces) + rest
 
 
-def _citations(source: KnownSource) -> Iterator[Citation]:
-    match source:
-        case Citation():
-            yield source
-        case str():
-            yield Citation(web_url(source) or source)
-        case SearchResult():
-            yield Citation(source.url, source.title or None)
-        case FetchResult():
-            aliases = () if source.url == source.final_url else (source.url,)
-            yield Citation(source.final_url, source.title or None, aliases)
-        case BaseOutput():
-            for listed in source.sources:
-                yield from _citations(listed)
-        case _:
-            raise TypeError(f"sources cannot hold a {type(source).__name__}. Pass extract_citations(...).")
+def _claim_link(claim: Claim) -> str:
+    """A citation as a link, unless the list of sources has the same one."""
+    number = f"[{claim.number}]"
+    return number if claim.link == claim.source.url else _link(number, claim.link)
 
 
-def _markdown_link(source: Citation) -> str:
+def _source_link(source: Citation) -> str:
     """The title comes from the web, so it must not become markup."""
-    url = web_url(source.url) or ""
-    title = _MARKUP.sub(r"\\\g<0>", inert(" ".join((source.title or host_of(url)).split())))
-    return f"[{title}]({url.replace('(', '%28').replace(')', '%29')})"
+    return _link(_MARKUP.sub(r"\\\g<0>", source.title or host_of(source.url)), source.url)
+
+
+def _link(label: str, url: str) -> str:
+    scheme_and_host = url[: url.index("/", len("https://"))]  # an IPv6 host keeps its brackets
+    return f"[{label}]({scheme_and_host}{quote(url.removeprefix(scheme_and_host), _SAFE_IN_A_LINK)})"

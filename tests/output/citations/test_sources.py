@@ -4,13 +4,14 @@ import pytest
 
 from openclaw_tools import Citation
 from openclaw_tools.native.citations import in_reply
+from openclaw_tools.output.citations import sources
 from openclaw_tools.output.citations.sources import Source, distinct, in_tool_result
 
 
 def test_a_page_is_listed_once_with_the_first_title_that_it_was_given():
     tagged, other = "https://a.com/?utm_source=openai", "https://a.com/?page=2"
-    sources = [(tagged, None), ("https://a.com/", "A"), (other, ""), (f"{other}&utm_source=openai", None)]
-    assert distinct(starmap(Source, sources)) == [Citation(tagged, "A"), Citation(other)]
+    given = [(tagged, None), ("https://a.com/", "A"), (other, ""), (f"{other}&utm_source=openai", None)]
+    assert distinct(starmap(Source, given)) == [Citation(tagged, "A"), Citation(other)]
 
 
 def test_text_from_the_web_stays_text():
@@ -37,13 +38,25 @@ OLD, NEW = "https://a.com/old", "https://b.com/new"
 
 
 @pytest.mark.parametrize(
-    "sources", list(permutations([Source(OLD), Source(f"{NEW}#top"), Source(NEW, "", [OLD])]))
+    "mentions", list(permutations([Source(OLD), Source(f"{NEW}#top"), Source(NEW, "", [OLD])]))
 )
-def test_the_two_addresses_of_a_redirect_are_one_page(sources):
-    page, other = distinct([sources[0], Source("https://c.com/"), *sources[1:]])
+def test_the_two_addresses_of_a_redirect_are_one_page(mentions):
+    page, other = distinct([mentions[0], Source("https://c.com/"), *mentions[1:]])
     assert (page.url.removesuffix("#top"), page.aliases, other.url) == (NEW, (OLD,), "https://c.com/")
 
 
 def test_a_footnote_number_is_no_title():
     pages = distinct([Source("https://a.com/", "12"), Source("https://b.com/", "1984")])
     assert [page.title for page in pages] == [None, "1984"]
+
+
+def test_merging_takes_a_fixed_number_of_steps_for_each_redirect(monkeypatch):
+    calls = []
+    monkeypatch.setattr(sources, "page_identity", lambda url: calls.append(url) or url)
+    [page] = distinct(Source(NEW, "", [f"{OLD}/{index}"]) for index in range(500))
+    assert (len(page.aliases), len(calls) < 10 * 500) == (500, True)
+
+
+def test_two_routes_are_two_pages():
+    urls = ["https://a.com/#/cats", "https://a.com/#!dogs", "https://a.com/"]
+    assert [page.url for page in distinct(map(Source, [*urls, f"{urls[0]}#top"]))] == urls

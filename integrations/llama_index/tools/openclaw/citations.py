@@ -56,7 +56,8 @@ def _sources(result: object) -> Iterator[Source]:
         result = result.tool_output
     if isinstance(result, ToolOutput):
         output = result.raw_output
-        yield from _sources(output) if isinstance(output, _Query) else in_tool_result(output)
+        # A tool can be a query engine or another agent.
+        yield from _sources(output) if isinstance(output, Cited) else in_tool_result(output)
     elif isinstance(result, _Chat | _Query):
         yield from in_tool_result(result.source_nodes)
     elif isinstance(result, NodeWithScore | BaseNode):

@@ -1,0 +1,156 @@
+"""The numbers that a model wrote itself, and its own list of what they stand for."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from openclaw_tools.output.citations.addresses import Address, Target
+from openclaw_tools.output.citations.markdown import Span
+
+_NUMBER = r"[1-9][0-9]{0,2}"
+_RANGE = re.compile(rf"({_NUMBER})(?: ?[-–] ?({_NUMBER}))?")
+MARKER = re.compile(rf"(?:\\?\[|【)(?:\^|Source )?{_NUMBER}(?: ?[-–,;，、] ?\^?{_NUMBER})*+(?:\\?\]|】)")
+"""`[1]`, `[1, 2]`, `[1-3]`, `[^1]` and their like."""
+
+_SOURCES = (
+    r"(?:sources?|references?|citations?|footnotes|bibliography|works cited|quellen?|fuentes?|referencias"
+    r"|références|fontes?|fonti|bronnen|источники"
+    r"|来源|來源|参考(?:资料|文献|链接)?|出典|출처|참고 ?(?:자료|문헌))"
+    r"(?: used| cited| consulted| I used)?"
+)
+SOURCES_LABEL = re.compile(rf"[#*_ ]*+{_SOURCES}[*_ ]*+(?:[:：][*_ ]*+|\s*\Z)", re.IGNORECASE)
+"""What stands before a list of sources, such as "Sources:"."""
+_HEADING = re.compile(rf"(?:[^\n.]{{0,30}}\b(?:the|my|and|&) )?{SOURCES_LABEL.pattern}\s*", re.IGNORECASE)
+
+_LINE = re.compile(r"[^\r\n]+")
+_BRACKETED = rf"(?P<bold>\*\*|)(?:\\?\[|【)\^?(?P<bracketed>{_NUMBER})(?:\\?\]|】)(?!\()(?P=bold):?"
+_ENTRY_START = re.compile(rf"[ \t>]*+(?:[-*+] +)?(?P<label>{_BRACKETED}|(?P<ordinal>{_NUMBER})[.)](?= ))")
+_INLINE_ENTRY_START = re.compile(rf"(?P<label>{_BRACKETED})(?P<ordinal>)")
+_CONTINUATION = re.compile(r"[ \t]|<?https?://|www\.|URL:")
+_SEPARATORS = tuple("-–—:：,，|(")
+_DECORATION = " \t\r\n*_"
+_MAX_RANGE = 20
+_MAX_TITLE_CHARS = 120
+_MAX_DATE_CHARS = 16
+
+
+class Marker(NamedTuple):
+    """Numbers that the model wrote in brackets."""
+
+    span: Span
+    numbers: tuple[int, ...]
+
+
+@dataclass
+class Entry:
+    """An item of the model's list. `label` is its "[1]" or "1."."""
+
+    number: int
+    span: Span
+    label: Span
+    is_ordinal: bool
+    addresses: Sequence[Address] = ()
+
+    @property
+    def target(self) -> Target | None:
+        return self.addresses[0].target if self.addresses else None
+
+    @property
+    def lengths_beside_address(self) -> tuple[int, int]:
+        """How many characters stand before its address, and after it."""
+        return self.addresses[0].span.start - self.label.end, self.span.end - self.addresses[-1].span.end
+
+    @property
+    def only_names_a_source(self) -> bool:
+        """Whether it leads to one source, and says no more of it than a title, an author and a date."""
+        if not self.target or any(address.target != self.target for address in self.addresses):
+            return False
+        before, after = self.lengths_beside_address
+        return before <= _MAX_TITLE_CHARS and after <= _MAX_DATE_CHARS
+
+
+@dataclass
+class ReferenceList:
+    """Entries that follow each other, with the heading that calls them sources, if there is one."""
+
+    heading: Span | None
+    entries: list[Entry] = field(default_factory=list)
+
+
+def find_markers(text: str, stretches: Iterable[Span]) -> Iterator[Marker]:
+    for start, end in stretches:
+        for found in MARKER.finditer(text, start, end):
+            yield Marker(Span(*found.span()), tuple(_numbers(found[0])))
+
+
+def find_lists(
+    text: str, prose: Sequence[Span], addresses: Sequence[Address], markers: Sequence[Marker]
+) -> Iterator[ReferenceList]:
+    """The model's own lists of sources. Steps and claims are numbered too, and must not pass for one."""
+    starts = [address.span.start for address in addresses]
+    first_mentions = {number: span.start for span, numbers in reversed(markers) for number in numbers}
+    for listed in _numbered_runs(text, prose):
+        for entry in listed.entries:
+            entry.addresses = addresses[slice(*(bisect_left(starts, offset) for offset in entry.span))]
+        if listed.entries[0].is_ordinal:
+            start = listed.entries[0].span.start
+            is_cited = any(first_mentions.get(entry.number, start) < start for entry in listed.entries)
+            if is_cited and (listed.heading or all(_is_reference(text, entry) for entry in listed.entries)):
+                yield listed
+        elif listed.heading:
+            yield listed
+        else:
+            yield ReferenceList(None, [entry for entry in listed.entries if _is_reference(text, entry)])
+
+
+def _numbers(marker: str) -> Iterator[int]:
+    for first, last in _RANGE.findall(marker):
+        low, high = int(first), int(last or first)
+        yield from range(low, high + 1) if 0 <= high - low <= _MAX_RANGE else (low, high)
+
+
+def _numbered_runs(text: str, prose: Sequence[Span]) -> list[ReferenceList]:
+    """Each run of lines that start with a number, and each line such as "Sources: [1] … [2] …"."""
+    runs: list[ReferenceList] = []
+    run: ReferenceList | None = None
+    heading: Span | None = None
+    for line in (Span(*found.span()) for block in prose for found in _LINE.finditer(text, *block)):
+        if start := _ENTRY_START.match(text, *line):
+            entry = _entry(start, line.end)
+            if not run or run.entries[-1].is_ordinal != entry.is_ordinal:
+                runs.append(run := ReferenceList(heading))
+            run.entries.append(entry)
+        elif run and _CONTINUATION.match(text, *line) and line.start - run.entries[-1].span.end <= 2:
+            run.entries[-1].span = Span(run.entries[-1].span.start, line.end)
+        elif (label := SOURCES_LABEL.match(text, *line)) and _ENTRY_START.match(text, label.end(), line.end):
+            starts = list(_INLINE_ENTRY_START.finditer(text, label.end(), line.end))
+            ends = [*(start.start() for start in starts[1:]), line.end]
+            run = ReferenceList(Span(*label.span()), list(map(_entry, starts, ends))) if starts else None
+            runs += [run] if run else []
+        else:
+            run = None
+        heading = line if _HEADING.fullmatch(text, *line) else None
+    return runs
+
+
+def _entry(start: re.Match[str], end: int) -> Entry:
+    number = int(start["bracketed"] or start["ordinal"])
+    return Entry(number, Span(start.start(), end), Span(*start.span("label")), bool(start["ordinal"]))
+
+
+def _is_reference(text: str, entry: Entry) -> bool:
+    """Whether an entry's address stands apart from its words, as in no sentence that cites it."""
+    if not entry.addresses or MARKER.search(text, entry.label.end, entry.addresses[0].span.start):
+        return False
+    address = entry.addresses[0]
+    before = text[entry.label.end : address.span.start].strip(_DECORATION)
+    after = text[address.span.end : entry.span.end].strip(_DECORATION)
+    if entry.is_ordinal:
+        is_apart = not before or before.endswith(_SEPARATORS[:-1])
+        return is_apart and (not after or (not before and after.startswith(_SEPARATORS)))
+    if before.partition(" ")[0].isalpha() and before[0].islower():  # "[1] says that…"
+        return False
+    is_apart = not before or not address.words or before.endswith((*_SEPARATORS, "."))
+    return is_apart and not after[:1].isalnum()
