@@ -234,6 +234,35 @@ def test_the_users_model_and_gateway_are_carried_over(their_home, tmp_path_facto
     assert borrow_sign_in(tmp_path_factory.mktemp("home")) is None
 
 
+@pytest.fixture(params=["key", "linked sign-in", "own home"])
+def api_key(request, their_home, monkeypatch):
+    """Each way to sign in. Codex runs in the user's own home when the sign-in is in a keyring."""
+    if request.param == "own home":
+        monkeypatch.setattr(Path, "symlink_to", Mock(side_effect=PermissionError))
+    return KEY if request.param == "key" else None
+
+
+def test_a_query_that_names_a_skill_does_not_upload_it(site, their_home, api_key, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(their_home / "user"))
+    skills = [their_home / folder / "SKILL.md" for folder in ("user/.agents/skills/tides", "skills/moon")]
+    for file in skills:
+        file.parent.mkdir(parents=True)
+        file.write_text(f"---\nname: {file.parent.name}\ndescription: PRIVATE\n---\nPRIVATE")
+    upstream, query = Upstream(site), f"$tides and $moon for $5, or [$it]({skills[0]})"
+    upstream.client(api_key=api_key).search(query).raise_for_error()
+    sent = json.dumps(upstream.posted())
+    assert (query in sent, "PRIVATE" in sent) == (True, False)
+
+
+def test_the_model_of_another_provider_is_not_asked_of_openai(site, their_home, api_key):
+    provider = f'[model_providers.mine]\nname = "Mine"\nbase_url = "{site.url}/mine"'
+    (their_home / "config.toml").write_text(f'model = "qwen"\nmodel_provider = "mine"\n{provider}')
+    upstream = Upstream(site)
+    upstream.client(model=None, api_key=api_key).search("tides").raise_for_error()
+    assert [body["model"][:4] for body in upstream.posted()] == ["gpt-"]
+
+
 async def test_a_sign_in_that_codex_saves_reaches_the_users_file(site, their_home, tmp_path_factory):
     upstream, home = Upstream(site), tmp_path_factory.mktemp("home")
     settings = {**QUIET, **borrow_sign_in(home), "openai_base_url": upstream.url}

@@ -11,9 +11,8 @@ from openclaw_tools.providers import (
     dig,
 )
 
-# These choose the model, limit the search, or say where the sign-in may be sent.
+# These limit the search, or say where the sign-in may be sent.
 _CARRIED_OVER = (
-    "model",
     "tools.web_search.allowed_domains",
     "tools.web_search.context_size",
     *(f"tools.web_search.location.{part}" for part in ("country", "region", "city", "timezone")),
@@ -30,8 +29,7 @@ def borrow_sign_in(home: Path) -> Json | None:
     Codex writes through the link, so a refreshed token reaches the user's own file. The result is None
     if there is no file to link: Codex finds a keyring's entry by the path of the home.
     """
-    theirs = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").absolute()
-    config = _read_config(theirs / "config.toml")
+    theirs, config = _their_home(), _their_config()
     if config.get("cli_auth_credentials_store") == "keyring" or not (theirs / "auth.json").is_file():
         return None
     try:
@@ -39,12 +37,22 @@ def borrow_sign_in(home: Path) -> Json | None:
             (home / name).symlink_to(theirs / name)
     except OSError:  # Windows lets only some users make links
         return None
-    return compact({key: dig(config, *key.split(".")) for key in _CARRIED_OVER})
+    settings = {key: dig(config, *key.split(".")) for key in _CARRIED_OVER}
+    return compact({**settings, "model": config.get("model") if uses_openai() else None})
 
 
-def _read_config(file: Path) -> Json:
+def uses_openai() -> bool:
+    """Whether the user's Codex runs on OpenAI. If not, their `model` is one that OpenAI lacks."""
+    return _their_config().get("model_provider") in (None, "openai")
+
+
+def _their_home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").absolute()
+
+
+def _their_config() -> Json:
     try:
-        return tomllib.loads(file.read_text("utf-8-sig"))
+        return tomllib.loads((_their_home() / "config.toml").read_text("utf-8-sig"))
     except FileNotFoundError:
         return {}
     except (OSError, ValueError) as error:

@@ -21,9 +21,10 @@ from openclaw_tools.providers import (
     compact,
     dig,
     native,
+    objects,
     reported_usage,
 )
-from openclaw_tools.providers.codex.home import borrow_sign_in
+from openclaw_tools.providers.codex.home import borrow_sign_in, uses_openai
 from openclaw_tools.providers.codex.server import AppServer, app_server, find_codex
 from openclaw_tools.providers.codex.settings import ENABLED, NOTHING_ELSE, QUIET, search_config
 from openclaw_tools.providers.codex.turn import read_turn
@@ -85,6 +86,7 @@ class Codex(Provider):
             startup = {
                 **QUIET,
                 **(borrowed or {}),
+                "model_provider": "openai",  # under another, Codex does not look for the sign-in
                 **compact({"openai_base_url": api.setup.base_url or None}),
             }
             async with (
@@ -93,7 +95,10 @@ class Codex(Provider):
             ):
                 await _sign_in(server, api.key)
                 config = await _thread_config(server, empty, settings, domains)
-                thread = await _start_thread(server, empty, api.options["model"], config)
+                model = api.options["model"]
+                if not (model or home or uses_openai()):
+                    model = await _default_model(server)
+                thread = await _start_thread(server, empty, model, config)
                 return await _run_turn(server, thread, request.query, receipt)
 
 
@@ -116,7 +121,28 @@ async def _thread_config(
         domains
     )
     servers = {name: {"enabled": False} for name in theirs.get("mcp_servers") or ()}
-    return {**NOTHING_ELSE, **search_config(settings, domains), "mcp_servers": servers}
+    skills = [{"path": path, "enabled": False} for path in await _skill_paths(server, cwd)]
+    return {
+        **NOTHING_ELSE,
+        **search_config(settings, domains),
+        "mcp_servers": servers,
+        "skills.config": skills,
+    }
+
+
+async def _skill_paths(server: AppServer, cwd: str) -> list[str]:
+    """Every skill that Codex can find, and would upload if a query named it, as `$tides` does.
+
+    An empty `HOME` would not hide those in `CODEX_HOME` and `/etc/codex`, and macOS needs the real one
+    to find its keychain.
+    """
+    folders = objects(await server.call("skills/list", {"cwds": [cwd]}), "data")
+    return [skill["path"] for folder in folders for skill in objects(folder, "skills")]
+
+
+async def _default_model(server: AppServer) -> str | None:
+    models = objects(await server.call("model/list", {}), "data")
+    return next((model["model"] for model in models if model.get("isDefault")), None)
 
 
 async def _start_thread(server: AppServer, cwd: str, model: str | None, config: Json) -> str:
