@@ -13,6 +13,7 @@ from openclaw_tools.output.citations.sources import Source
 from openclaw_tools.providers.codex.settings import location
 
 _PATH = re.compile(r"(?<=[^/:])/(?!/).+")
+_SDK_TYPES = ("openai.types", "anthropic.types", "google.genai.types")
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,13 @@ class Vendor(Protocol):
 def approximate_location(settings: CodexSettings) -> Json | None:
     place = location(settings)
     return {"type": "approximate", **place} if place else None
+
+
+def as_json(value: Any) -> Any:
+    """A dict for any mapping, or for one of the objects that the vendors' SDKs take in place of a dict."""
+    if type(value).__module__.startswith(_SDK_TYPES):
+        return value.model_dump(exclude_none=True)
+    return dict(value) if isinstance(value, Mapping) else value
 
 
 def listed(data: object, key: str) -> list[Json]:

@@ -13,6 +13,7 @@ from openclaw_tools.limits.policy import ToolPolicy
 from openclaw_tools.native.hosted import HostedTool, Vendor
 from openclaw_tools.native.model import APP_SERVER, CHATGPT, RESPONSES, ModelInfo
 from openclaw_tools.native.vendors import vendor_of
+from openclaw_tools.native.vendors.unknown import UNKNOWN
 from openclaw_tools.operations.catalog import CATALOG
 from openclaw_tools.providers.codex.settings import ENABLED
 from openclaw_tools.runtime.provider import Provider
@@ -155,12 +156,14 @@ class Router:
         if obstacle := self._chosen_obstacle(model) or terms.obstacle:
             return Route("managed", obstacle)
         vendor = vendor_of(model)
+        readings = (vendor.read(tool.entry) for tool in terms.given if vendor)
+        given = next(filter(None, readings), None)
+        if not given and (unknown := self._unknown_search(model, terms)):
+            return Route("native", "No setting limits the hosted search that was passed.", unknown.entry)
         if vendor is None:
             return self._without_hosted_search(
                 f"{model} is not called through an API that has hosted search."
             )
-        readings = (vendor.read(tool.entry) for tool in terms.given)
-        given = next(filter(None, readings), None)
         if not given and not self._opted_in(model, vendor):
             advice = ' For it, pass native="any".' if "any" in vendor.modes else ""
             return self._without_hosted_search(f"The hosted search of {model} is not used.{advice}")
@@ -186,6 +189,12 @@ class Router:
         if model.api in (CHATGPT, APP_SERVER) and self._settings.enabled is False:
             return f"{ENABLED} is false."
         return None
+
+    def _unknown_search(self, model: ModelInfo, terms: CallTerms) -> HostedTool | None:
+        """A caller's search that no vendor's class can read, if nothing would have to be written into it."""
+        if self.limit or self._settings.mode == "cached" or model.supports_search is False:
+            return None
+        return next((t for t in terms.given if t.vendor is UNKNOWN and t.limit == terms.limit), None)
 
     def _opted_in(self, model: ModelInfo, vendor: Vendor) -> bool:
         return self._native in vendor.modes or (self._native == "always" and model.api == RESPONSES)

@@ -12,6 +12,7 @@ from openclaw_tools.native.hosted import HostedTool
 from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.native.route import CallTerms, Route, Router
 from openclaw_tools.native.vendors import vendor_of
+from openclaw_tools.native.vendors.unknown import UNKNOWN
 from openclaw_tools.operations.catalog import CATALOG
 from openclaw_tools.tools.definition import ToolDef
 from openclaw_tools.tools.plan import ToolPlan
@@ -234,8 +235,10 @@ class ToolRouter:
         """Why a caller's hosted fetch or X search does not go out."""
         if obstacle := self._policy_obstacle(tool.kind, model):
             return obstacle
-        if tool.vendor is not vendor_of(model):
+        if tool.vendor not in (vendor_of(model), UNKNOWN):
             return "It is another vendor's."
+        if tool.vendor is UNKNOWN and self._router.limit:
+            return f"Its format is unknown, so it cannot be held to {self._router.limit.keyword}."
         if any(ours.kind == tool.kind and name in sent for name, ours in self._tools.items()):
             return "Ours takes its place."
         if fixed := self._fixed(tool.kind):

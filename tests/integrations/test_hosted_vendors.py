@@ -4,6 +4,7 @@ import json
 import re
 from functools import reduce
 from operator import add
+from types import MappingProxyType
 
 import anthropic
 import pytest
@@ -14,6 +15,7 @@ from langchain_core.messages import HumanMessage
 from langchain_xai import ChatXAI
 from llama_index.core.agent.workflow import FunctionAgent
 from llama_index.core.llms import ChatMessage
+from openai.types.responses import WebSearchTool
 
 import langchain_openclaw
 from langchain_openclaw import WebSearchMiddleware, bind_web_tools
@@ -181,6 +183,73 @@ async def test_a_callers_own_tools_on_claude(ask, hosted, keywords, offer):
 )
 async def test_groks_route(ask, hosted, keywords, offer):
     assert await ask(OpenAiApi(), hosted, **{"native": "any", **keywords}) == names(offer)
+
+
+UNKNOWN_SEARCHES = [
+    {**HOSTED, "enable_image_understanding": True, "user_location": {"country": "NO"}},
+    {**HOSTED, "filters": {"excluded_domains": ["c.com"]}, "max_results": 3},
+    {"type": "web_search_preview", "enable_image_search": True},
+    {"type": "web_search_v2", "name": "web_search"},
+    {"type": "web_search_20270101_beta"},
+    {"type": "web_search_premium"},
+    {"type": "WebSearch"},
+    {"type": "browser_search"},
+    {"type": "gateway:web-search"},
+    {"type": "googleSearch"},
+    {"type": "builtin_function", "function": {"name": "$web_search"}},
+    {"webSearch": {}},
+    {"systemTool": {"name": "nova_grounding"}},
+]
+UNKNOWN_FETCHES = [{"type": name} for name in ("web_fetch", "web_extractor", "fetch_url", "visit_website")]
+UNKNOWN_X_SEARCHES = [{"type": name} for name in ("x_search_20270101", "xSearch", "x_keyword_search")]
+
+
+@pytest.mark.parametrize("entry", [*UNKNOWN_SEARCHES, *UNKNOWN_FETCHES, *UNKNOWN_X_SEARCHES], ids=str)
+async def test_an_entry_that_is_not_understood_never_escapes_the_settings(ask, entry):
+    assert await ask(OpenAiApi(), [entry], client=DENIED) == []
+    assert await ask(OpenAiApi(), [entry], client=A_COM) == ["web_search"]
+    assert await ask(AnthropicApi(), [entry], client=NO_B_COM) == ["web_search"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "keywords", "offer"),
+    [
+        (UNKNOWN_SEARCHES[0], {}, [UNKNOWN_SEARCHES[0], "x_search"]),
+        (UNKNOWN_SEARCHES[1], {}, [UNKNOWN_SEARCHES[1], "x_search"]),
+        (UNKNOWN_SEARCHES[0], {"client": NO_SEARCH}, ["x_search"]),
+        (UNKNOWN_SEARCHES[0], {"native": "never"}, ["web_search", "x_search"]),
+        (
+            UNKNOWN_SEARCHES[0],
+            {"fixed": {"web_search": {"domain_filter": ["a.com"]}}},
+            ["web_search", "x_search"],
+        ),
+        (
+            UNKNOWN_SEARCHES[1],
+            {"client": NO_B_COM, "native": "any"},
+            [{**HOSTED, "filters": {"excluded_domains": ["b.com", "c.com"]}}, "x_search"],
+        ),
+        (UNKNOWN_X_SEARCHES[0], {}, [UNKNOWN_X_SEARCHES[0], "web_search"]),
+        (UNKNOWN_FETCHES[0], {"client": NO_FETCH}, ["web_search", "x_search"]),
+        ({"type": "file_search"}, {"client": DENIED}, [{"type": "file_search"}]),
+        ({"type": "tool_search"}, {"client": DENIED}, [{"type": "tool_search"}]),
+    ],
+    ids=stable_id,
+)
+async def test_an_entry_that_is_not_understood_goes_out_whole_or_not_at_all(ask, entry, keywords, offer):
+    assert await ask(OpenAiApi(), [entry], **keywords) == names(offer)
+
+
+@pytest.mark.parametrize(
+    "entry", [WebSearchTool(**HOSTED), MappingProxyType(HOSTED)], ids=["object", "mapping"]
+)
+def test_an_entry_that_is_no_dict_obeys(entry):
+    api = OpenAiApi()
+    for limits in (A_COM, DENIED):
+        bind_web_tools(api.chat_model(), [entry], client=offline(**limits)).invoke("Hi")
+        llm = api.llm()
+        llm.built_in_tools = [entry]
+        with_web_tools(llm, client=offline(**limits))[0].complete("Hi")
+    assert api.offers == [[{**HOSTED, "filters": A_COM}]] * 2 + [[]] * 2
 
 
 def test_always_leaves_chat_xai_managed():

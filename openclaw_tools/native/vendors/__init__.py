@@ -4,15 +4,16 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
-from openclaw_tools.native.hosted import HostedTool, Vendor
+from openclaw_tools.native.hosted import HostedTool, Vendor, as_json
 from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.native.vendors.anthropic import Anthropic
 from openclaw_tools.native.vendors.gemini import Gemini, separated
 from openclaw_tools.native.vendors.openai import OpenAI
 from openclaw_tools.native.vendors.openrouter import OpenRouter
+from openclaw_tools.native.vendors.unknown import UNKNOWN
 from openclaw_tools.native.vendors.xai import XAI
 
-VENDORS: tuple[Vendor, ...] = (OpenAI(), XAI(), Anthropic(), Gemini(), OpenRouter())
+VENDORS: tuple[Vendor, ...] = (OpenAI(), XAI(), Anthropic(), Gemini(), OpenRouter(), UNKNOWN)
 
 
 def vendor_of(model: ModelInfo) -> Vendor | None:
@@ -24,7 +25,8 @@ def split_hosted(tools: Iterable[Any]) -> tuple[list[HostedTool], list[Any]]:
     """The hosted web tools in a list of tools, and the rest."""
     hosted, rest = [], []
     for tool in chain.from_iterable(map(separated, tools)):
-        readings = (vendor.read(tool) for vendor in VENDORS if isinstance(tool, dict))
+        entry = as_json(tool)
+        readings = (vendor.read(entry) for vendor in VENDORS if isinstance(entry, dict))
         reading = next(filter(None, readings), None)
         if reading:
             hosted.append(reading)

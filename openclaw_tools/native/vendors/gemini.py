@@ -6,7 +6,7 @@ from typing import Any
 
 from openclaw_tools.common.json import Json, dig, string
 from openclaw_tools.config.settings import camel
-from openclaw_tools.native.hosted import HostedTool, Vendor, listed
+from openclaw_tools.native.hosted import HostedTool, Vendor, as_json, listed
 from openclaw_tools.native.model import GEMINI, ModelInfo
 from openclaw_tools.output.citations.sources import Source
 
@@ -25,7 +25,7 @@ class Gemini(Vendor):
         name = next((key for key in entry if _is_web_tool(entry, key)), string(entry.get("type")))
         if name not in _KINDS:
             return None
-        options = _as_json(entry.get(name, entry))
+        options = as_json(entry.get(name, entry))
         excluded = dig(options, "exclude_domains") or dig(options, "excludeDomains")
         return HostedTool.filtered(self, _KINDS[name], entry, None, excluded)
 
@@ -33,7 +33,7 @@ class Gemini(Vendor):
         return model.api == GEMINI
 
     def mixing_obstacle(self, model: ModelInfo, call: Mapping[str, Any]) -> str | None:
-        asked = dig(_as_json(call.get("tool_config")), "include_server_side_tool_invocations")
+        asked = dig(as_json(call.get("tool_config")), "include_server_side_tool_invocations")
         if asked and not _BEFORE_3.match(model.name):
             return None
         return f"{model} does not take hosted tools beside function tools."
@@ -48,7 +48,7 @@ class Gemini(Vendor):
 
 def separated(tool: Any) -> list[Any]:
     """A tool as several, if it is one of Gemini's that holds web tools, which it can do beside others."""
-    entry = _as_json(tool)
+    entry = as_json(tool)
     names = [key for key in entry if _is_web_tool(entry, key)] if isinstance(entry, dict) else []
     if not names:
         return [tool]
@@ -58,8 +58,3 @@ def separated(tool: Any) -> list[Any]:
 
 def _is_web_tool(entry: Json, key: str) -> bool:
     return key in _NAMES and entry[key] is not None
-
-
-def _as_json(value: Any) -> Any:
-    """Google's SDK takes its own objects wherever it takes a dict."""
-    return value.model_dump(exclude_none=True) if type(value).__module__ == "google.genai.types" else value
