@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import unquote
 
+from openclaw_tools.extraction.markdown import FENCED_CODE
 from openclaw_tools.output.shapes import FetchResult
 
 _MAX_HEADINGS = 20_000
 _MARKDOWN_HEADING = re.compile(
-    r"""
-      ^[ ]{0,3} (?P<fence>`{3,}+|~{3,}+) (?![^\n]*`) (?s:.*?) (?:^[ ]{0,3}(?P=fence)|\Z)  # skips code
-    | ^\#{1,6} [ ] (?P<hashed>.{1,400}+) $
-    | ^(?P<underlined>\S.{0,400}+) \n (?:={3,}+|-{3,}+) \r?$
-    | ^<a [ ] (?:id|name)=["'] (?P<named>[^"'\n]{1,200}+)
+    rf"""{FENCED_CODE}  # is skipped
+    | ^\#{{1,6}} [ ] (?P<hashed>.{{1,400}}+) $
+    | ^(?P<underlined>\S.{{0,400}}+) \n (?:={{3,}}+|-{{3,}}+) \r?$
+    | ^<a [ ] (?:id|name)=["'] (?P<named>[^"'\n]{{1,200}}+)
     """,
     re.MULTILINE | re.VERBOSE,
 )
@@ -52,7 +52,7 @@ def titled_section(page: FetchResult, fragment: str) -> int | None:
 def _headings(page: FetchResult) -> Iterator[tuple[str, int]]:
     is_plain = page.extract_mode == "text" and page.extractor != "raw"
     for match in (_LONE_LINE if is_plain else _MARKDOWN_HEADING).finditer(page.text):
-        if match.lastgroup and match.lastgroup != "fence":
+        if match.lastgroup in ("hashed", "underlined", "named", "line"):
             title = _LINK_TARGET.sub("", match[match.lastgroup])
             own_id = _OWN_ID.search(title)
             yield (own_id[1] if own_id else title), match.start()

@@ -9,7 +9,8 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from openclaw_tools.common.shares import fair_shares
-from openclaw_tools.extraction.passages.splitting import BREAK, FENCED_CODE, GAP, PAGE_MARKER, Frame, frames
+from openclaw_tools.extraction.markdown import FENCED_CODE
+from openclaw_tools.extraction.passages.splitting import BREAK, GAP, PAGE_MARKER, Frame, frames
 from openclaw_tools.extraction.passages.terms import Term, fold, rarity
 
 Span = tuple[int, int]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from operator import attrgetter
 
+from openclaw_tools.extraction.markdown import FENCED_CODE
 from openclaw_tools.extraction.passages.terms import UNSPACED
 
 GAP = "[…]"
@@ -25,10 +26,6 @@ _MAX_LEAD_IN_CHARS = 200
 _MAX_LIST_DEPTH = 6
 _PAGE_MARKER_LEVEL = 7
 
-FENCED_CODE = r"""
-    ^(?P<opening>[ \t]*+(?:(?:[-*+]|\d{1,9}\.)[ ])?(?P<fence>`{3,}+(?!.*`)|~{3,}+).{0,80})\n
-    (?:.*+\n)*?(?:(?P<closing>[ \t]*+(?P=fence)[`~]*+)[ \t\r]*+$|.*+\Z)
-"""
 _TABLE = r"^(?P<columns>[ \t]*+\|.*+\n[ \t]*+\|[-:| \t\r]++)$(?:\n[ \t]*+\|.*+)*+"
 _CODE_OR_TABLE = re.compile(f"{FENCED_CODE} | {_TABLE}", re.MULTILINE | re.VERBOSE)
 # In order: fenced code, a heading, a page marker, an underlined heading, a table, any other run of lines.
