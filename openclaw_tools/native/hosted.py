@@ -41,11 +41,11 @@ class HostedTool:
         limit = read_limit(hosts[0], hosts[1], setting="A hosted tool's allowed_domains")
         return HostedTool(vendor, kind, entry, limit, has_paths=hosts[0] != allowed)
 
-    def obstacle(self, limit: DomainLimit) -> str | None:
+    def obstacle(self, limit: DomainLimit, model: ModelInfo) -> str | None:
         """Why this tool cannot be held to a limit as well as to its own."""
         if self.has_paths and not self.keeps(limit):
             return "The hosted tool's filter has paths, and cannot be combined with another domain limit."
-        return self.vendor.limit_obstacle(self, DomainLimit(*(self.limit & limit).narrow()))
+        return self.vendor.limit_obstacle(self, DomainLimit(*(self.limit & limit).narrow()), model)
 
     def within(self, limit: DomainLimit) -> Json:
         """The entry, held to a limit to which it has no obstacle."""
@@ -92,7 +92,7 @@ class Vendor(Protocol):
         """Why hosted tools cannot go beside function tools, in a call with these settings."""
         return None
 
-    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit) -> str | None:
+    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit, model: ModelInfo) -> str | None:
         """Why the vendor cannot enforce a limit on a tool."""
         return None if tool.keeps(limit) else f"This hosted tool cannot enforce {limit.keyword}."
 

@@ -174,7 +174,7 @@ class Router:
             return Route("managed", f"The hosted search of {model} has no cached mode.")
         tool = given or vendor.read(vendor.search_tool(model, self._settings))
         assert tool is not None
-        if obstacle := tool.obstacle(limit):
+        if obstacle := tool.obstacle(limit, model):
             return Route("managed", obstacle)
         return Route(
             "native", f"{model} has hosted search.", None if model.api == APP_SERVER else tool.within(limit)

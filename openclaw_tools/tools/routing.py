@@ -243,7 +243,8 @@ class ToolRouter:
             return "Ours takes its place."
         if fixed := self._fixed(tool.kind):
             return f"It cannot honour {min(fixed)}."
-        return self._router.host_obstacle(model, tool.vendor, given=True) or tool.obstacle(self._router.limit)
+        obstacle = self._router.host_obstacle(model, tool.vendor, given=True)
+        return obstacle or tool.obstacle(self._router.limit, model)
 
     def _policy_obstacle(self, kind: str, model: ModelInfo | None = None) -> str | None:
         return next(filter(None, (policy.obstacle(CATALOG[kind], model) for policy in self._policies)), None)

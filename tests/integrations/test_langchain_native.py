@@ -652,10 +652,17 @@ def test_the_callers_filter_binds_the_tools_of_a_binding(api):
     assert api.offers == [["web_search"]] * 2
 
 
+def blocking(*domains):
+    return {**HOSTED, "filters": {"blocked_domains": list(domains)}}
+
+
 @pytest.mark.parametrize(
     ("own", "settings", "offer"),
     [
-        ([], {"blocked_domains": ["b.com"]}, "web_search"),
+        ([], {"blocked_domains": ["b.com"]}, blocking("b.com")),
+        ([blocking("a.com")], {"blocked_domains": ["b.com"]}, blocking("a.com", "b.com")),
+        ([{"type": "web_search_preview"}], {"blocked_domains": ["b.com"]}, blocking("b.com")),
+        ([blocking("a.com")], {"allowed_domains": ["example.com"]}, LIMITED),
         ([], {"allowed_domains": ["example.com"], "blocked_domains": ["b.com"]}, LIMITED),
         ([LIMITED], {"blocked_domains": ["ads.example.com"]}, "web_search"),
         ([], {"max_results": 3}, HOSTED),
@@ -676,7 +683,7 @@ def test_hosted_search_is_sent_only_if_it_holds_the_limits(ask, api, own, settin
         ({"freshness": "week"}, "web_search"),
         ({"fetch_pages": True}, "web_search"),
         ({"count": 3, "domain_filter": ["example.com"]}, "web_search"),
-        ({"domain_filter": ["-example.com"]}, "web_search"),
+        ({"domain_filter": ["-example.com"]}, blocking("example.com")),
         ({"domain_filter": ["example.com"]}, LIMITED),
         ({"freshness": "any", "fetch_pages": False}, HOSTED),
     ],

@@ -202,9 +202,16 @@ def test_more_domains_than_openai_takes_are_refused(model):
     assert resolve_route(model, allowed_domains=domains, native="never").kind == "managed"
 
 
-@pytest.mark.parametrize("model", [DIRECT, app_server()], ids=repr)
-def test_blocked_domains_make_openais_route_managed(model):
-    route = resolve_route(model, blocked_domains=["b.com"])
+def test_openais_search_takes_blocked_domains():
+    route = resolve_route(DIRECT, blocked_domains=["b.com"])
+    assert route.hosted_tool == {"type": "web_search", "filters": {"blocked_domains": ["b.com"]}}
+
+
+@pytest.mark.parametrize(
+    "model", [ModelInfo("openai", api="openai-chatgpt-responses"), app_server()], ids=repr
+)
+def test_blocked_domains_make_codexs_route_managed(model):
+    route = resolve_route(model, blocked_domains=["b.com"], native="always")
     assert (route.kind, route.blocked_domains, route.hosted_tool) == ("managed", ("b.com",), None)
 
 

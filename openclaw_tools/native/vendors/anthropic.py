@@ -51,7 +51,7 @@ class Anthropic(Vendor):
             return f"{model} is not served by api.anthropic.com or Vertex AI."
         return f"{model} does not take the hosted search tool." if _WITHOUT_SEARCH.match(model.name) else None
 
-    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit) -> str | None:
+    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit, model: ModelInfo) -> str | None:
         if limit.allowed and limit.blocked:
             return "Anthropic's hosted tools take allowed_domains or blocked_domains, but not both."
         return None

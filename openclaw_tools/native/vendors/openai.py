@@ -63,9 +63,14 @@ class OpenAI(Vendor):
             return f"{model} does not take the hosted search tool."
         return None
 
-    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit) -> str | None:
-        if not tool.keeps(DomainLimit(blocked=limit.blocked)) and limit.blocked:
-            return "OpenAI's hosted search cannot enforce blocked_domains."
+    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit, model: ModelInfo) -> str | None:
+        if limit.blocked and not tool.keeps(DomainLimit(blocked=limit.blocked)):
+            if model.api != RESPONSES:
+                return "Only on the Responses API does OpenAI's hosted search take blocked_domains."
+            if limit.allowed or len(limit.blocked) > MAX_DOMAINS:
+                return (
+                    f"OpenAI's hosted search takes at most {MAX_DOMAINS} domains, all allowed or all blocked."
+                )
         if len(limit.allowed) > MAX_DOMAINS:
             raise ConfigError(
                 f"OpenAI's hosted search takes at most {MAX_DOMAINS} allowed domains, and there are "
@@ -74,7 +79,8 @@ class OpenAI(Vendor):
         return None
 
     def limited(self, tool: HostedTool, limit: DomainLimit) -> Json:
-        filters = {**(tool.entry.get("filters") or {}), "allowed_domains": list(limit.allowed)}
+        lists = {"allowed_domains": list(limit.allowed), "blocked_domains": list(limit.blocked)}
+        filters = compact({**(tool.entry.get("filters") or {}), **lists})
         return {**tool.entry, "type": "web_search", "filters": filters}  # the preview takes no filters
 
     def search_tool(self, model: ModelInfo, settings: CodexSettings) -> Json:

@@ -26,7 +26,7 @@ class XAI(Vendor):
             return HostedTool(self, "x_search", entry)
         if entry.get("type") != "web_search" or entry.keys() - {"type", "filters", *_OPTIONS}:
             return None
-        if dig(entry, "filters", "blocked_domains"):  # Azure's word
+        if dig(entry, "filters", "blocked_domains"):  # OpenAI's word
             return None
         allowed, excluded = (dig(entry, "filters", key) or entry.get(key) for key in _LISTS)
         return HostedTool.filtered(self, "web_search", entry, allowed, excluded)
@@ -42,7 +42,7 @@ class XAI(Vendor):
             return f"{model} is not served by api.x.ai."
         return f"{model} does not take the hosted search tool." if _WITHOUT_SEARCH.match(model.name) else None
 
-    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit) -> str | None:
+    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit, model: ModelInfo) -> str | None:
         if tool.kind == "x_search":
             return f"x.com is ruled out by {limit.keyword}." if limit.obstacle("x.com") else None
         if (limit.allowed and limit.blocked) or len(limit.allowed or limit.blocked) > MAX_DOMAINS:
