@@ -46,6 +46,9 @@ _PAPER_SITES = {
 }
 _MAX_SECONDS = 300
 _ROWS_PER_PRICE = 10
+_ACCOUNT_STATUSES = (401, 402, 429)
+_DAILY_LIMITS = ("requests", "credits")
+_USE_A_KEY = "Set FIRECRAWL_API_KEY, and use the provider firecrawl."
 
 
 class Firecrawl(Provider):
@@ -111,7 +114,8 @@ class Firecrawl(Provider):
             for key, value in (dig(reply, "data", "metadata") or {}).items()
         }
         if not 200 <= (status := int(facts.get("statusCode") or 200)) < 300:
-            raise Failure(reason_for_status(status), f"The page answered Firecrawl with HTTP {status}.")
+            advice = f"The page answered Firecrawl with HTTP {status}."
+            raise Failure(reason_for_status(status), advice, status=status)
         return {
             "text": dig(reply, "data", "markdown"),
             "title": facts.get("title"),
@@ -123,23 +127,16 @@ class Firecrawl(Provider):
 
     def check(self, reply: Reply, api: Api) -> None:
         code = string(dig(reply.data, "code"))
-        if code.startswith("SCRAPE_") and reply.status not in (
-            401,
-            402,
-            429,
-        ):  # the page's fault, not Firecrawl's
+        if code.startswith("SCRAPE_") and reply.status not in _ACCOUNT_STATUSES:  # the page's fault
             reason: Reason = "timeout" if code == "SCRAPE_TIMEOUT" else "bad_reply"
             raise api.failure(
                 reason, reply, "Firecrawl could not read the page. Try another source.", final=True
             )
-        if (
-            reply.status == 429
-            and (dig(reply.data, "reason") or not api.key)
-            and dig(reply.data, "retry_after_seconds")
-        ):
-            raise api.failure(
-                "quota", reply, "The daily limit without a key is used up. Set FIRECRAWL_API_KEY."
-            )
+        if not api.key and (reply.status == 401 or (reply.status == 403 and "IP address" in reply.text)):
+            advice = "Without a key, Firecrawl refuses IPv6 and many cloud, VPN and proxy addresses."
+            raise api.failure("auth", reply, f"{advice} {_USE_A_KEY}")
+        if reply.status == 429 and dig(reply.data, "reason") in _DAILY_LIMITS:
+            raise api.failure("quota", reply, f"The daily limit without a key is used up. {_USE_A_KEY}")
         if reply.status == 429:
             asked = re.search(r"retry after (\d+)s", reply.text, re.IGNORECASE)
             raise api.failure("rate_limit", reply, final=not api.key, wait=int(asked[1]) if asked else None)

@@ -1,5 +1,7 @@
 """Linkup."""
 
+from datetime import date
+
 from openclaw_tools.providers import (
     DATE_FILTERS,
     LONG_SNIPPET,
@@ -12,6 +14,7 @@ from openclaw_tools.providers import (
     Reply,
     SearchRequest,
     compact,
+    day_after,
     dig,
     distinct,
     native,
@@ -21,6 +24,7 @@ from openclaw_tools.providers import (
 )
 
 _MAX_DOMAINS = 100
+_EPOCH = date(1970, 1, 1)
 
 
 class Linkup(Provider):
@@ -40,8 +44,7 @@ class Linkup(Provider):
             "depth": api.options["depth"],
             "outputType": "searchResults",
             "maxResults": request.count,
-            "fromDate": request.earliest,
-            "toDate": request.date_before,
+            **_dates(request, api),
             "includeDomains": request.include,
             "excludeDomains": request.exclude,
         }
@@ -63,6 +66,20 @@ class Linkup(Provider):
             raise api.failure("auth", reply, "The key may not be used from this address. Allow it at Linkup.")
         if reply.status == 402:  # a demand for payment without a key, not spent credit
             raise api.failure("auth", reply)
+        if code == "VALIDATION_ERROR":
+            failure = api.failure("bad_request", reply)
+            for fault in objects(reply.data, "error", "details"):
+                failure.detail += f"; {string(fault.get('field'))}: {string(fault.get('message'))}"
+            raise failure
+
+
+def _dates(request: SearchRequest, api: Api) -> Json:
+    """Linkup wants `fromDate` before `toDate`, and later than the first day of 1970."""
+    first, last = request.earliest, request.date_before
+    if first and first == last:
+        last = day_after(first)
+        api.note("linkup cannot search a single day; the search ran with the day after it too.")
+    return {"fromDate": first if first and first > _EPOCH else None, "toDate": last}
 
 
 def _row(hit: Json) -> Json:

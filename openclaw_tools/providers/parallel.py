@@ -67,7 +67,8 @@ class ParallelFree(Provider):
         return replace(setup, credential=None, base_url=self.base_url, base_url_source=None)
 
     async def search(self, request: SearchRequest, api: Api) -> Json:
-        arguments = {**_steered_question(request), "session_id": str(uuid.uuid4())}
+        session_id = api.state.setdefault("session_id", str(uuid.uuid4()))  # Parallel limits its rate by this
+        arguments = {**_steered_question(request), "session_id": session_id}
         return _results(await mcp.call_tool(api, "/mcp", "web_search", arguments))
 
     def check(self, reply: Reply, api: Api) -> None:

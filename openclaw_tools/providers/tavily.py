@@ -20,7 +20,8 @@ from openclaw_tools.providers import (
 )
 from openclaw_tools.runtime.countries import COUNTRY_NAMES
 
-DEPTHS = ("basic", "advanced", "fast", "ultra-fast")
+_FAST_DEPTHS = ("fast", "ultra-fast")
+DEPTHS = ("basic", "advanced", *_FAST_DEPTHS)
 MAX_ROWS = 20
 _MAX_EXCLUDED = 150
 
@@ -49,6 +50,9 @@ class Tavily(Provider):
             "include_domains": request.include,
             "exclude_domains": request.exclude,
         }
+        if body["country"] and api.options["search_depth"] in _FAST_DEPTHS:
+            body["search_depth"] = "basic"  # which costs the same
+            api.note("tavily takes no country at its fast depths; the search ran at search_depth basic.")
         one_day = request.date_after if request.date_after == request.date_before else None
         if one_day:  # Tavily is reported to refuse equal dates
             body |= {"end_date": day_after(one_day), "max_results": MAX_ROWS}
