@@ -135,7 +135,8 @@ class Firecrawl(Provider):
         if not api.key and (reply.status == 401 or (reply.status == 403 and "IP address" in reply.text)):
             advice = "Without a key, Firecrawl refuses IPv6 and many cloud, VPN and proxy addresses."
             raise api.failure("auth", reply, f"{advice} {_USE_A_KEY}")
-        if reply.status == 429 and dig(reply.data, "reason") in _DAILY_LIMITS:
+        keyless_wait = not api.key and dig(reply.data, "retry_after_seconds")
+        if reply.status == 429 and (dig(reply.data, "reason") in _DAILY_LIMITS or keyless_wait):
             raise api.failure("quota", reply, f"The daily limit without a key is used up. {_USE_A_KEY}")
         if reply.status == 429:
             asked = re.search(r"retry after (\d+)s", reply.text, re.IGNORECASE)
