@@ -1,6 +1,6 @@
 """From a reply's bytes to text, on a thread or in a child process."""
 
-from openclaw_tools.extraction.documents.reading import BINARY_FORMATS, Document, Format, Reading
+from openclaw_tools.extraction.documents.reading import BINARY_FORMATS, Format, ParsedDocument, RawDocument
 from openclaw_tools.extraction.result import Mode, UnreadableDocument
 from openclaw_tools.fetch.formats import charset_of
 from openclaw_tools.fetch.threads import off_loop
@@ -8,15 +8,15 @@ from openclaw_tools.net.messages import Reply
 from openclaw_tools.output.failure import Failure
 
 
-async def read_content(reply: Reply, format: Format, mode: Mode) -> Reading:
+async def read_content(reply: Reply, format: Format, mode: Mode) -> ParsedDocument:
     """Return the text of a reply. Raises a `Failure` that says why there is none."""
     if reply.cut and format in BINARY_FORMATS:
         advice = f"{reply.cut} Part of a {format.upper()} file cannot be read; try another source."
         raise Failure("bad_reply", advice)
-    return await read_document(Document(reply.body, format, reply.url, mode, charset_of(reply)))
+    return await read_document(RawDocument(reply.body, format, reply.url, mode, charset_of(reply)))
 
 
-async def read_document(document: Document) -> Reading:
+async def read_document(document: RawDocument) -> ParsedDocument:
     """Read a document where that does the least harm if it is hostile, or if nobody waits for it."""
     try:
         if document.needs_child:

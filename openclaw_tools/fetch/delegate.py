@@ -7,7 +7,7 @@ from typing import Any
 
 from openclaw_tools.common.json import string
 from openclaw_tools.common.log import logger
-from openclaw_tools.extraction.documents.reading import Document
+from openclaw_tools.extraction.documents.reading import RawDocument
 from openclaw_tools.extraction.result import Mode
 from openclaw_tools.fetch.content import read_document
 from openclaw_tools.fetch.direct import Outcome
@@ -108,7 +108,7 @@ async def delegated_page(
         host, _, tls = origin_of(final_url)
         fetch_policy(context).check_host(host, tls=tls, resolving=False)
     title, markdown = string(payload.get("title")), string(payload.get("text"))
-    document = Document(markdown.encode(errors="replace"), "markdown", url, mode, "utf-8")
+    document = RawDocument(markdown.encode(errors="replace"), "markdown", url, mode, "utf-8")
     _, content = await read_document(document)
     if not content.text.strip():
         raise Failure("bad_reply", f"{provider} found no text on the page. Try another source.")

@@ -1,10 +1,12 @@
+import re
+
 import pytest
 
 from openclaw_tools import extract
 from openclaw_tools.extraction.documents import pdf
 from openclaw_tools.extraction.documents.pdf import read_pdf
 from openclaw_tools.extraction.result import Extracted, UnreadableDocument
-from tests.support.pdfs import PICTURE, at, broken_pdf, drawn_pdf, encrypted_pdf, plain_pdf
+from tests.support.pdfs import PICTURE, at, broken_pdf, drawn_pdf, encrypted_pdf, plain_pdf, rule
 
 SIDEWAYS = "0 1 -1 0 612 0 cm "
 
@@ -12,8 +14,8 @@ SIDEWAYS = "0 1 -1 0 612 0 cm "
 def test_title_lines_and_numbered_pages():
     document = plain_pdf("First line\nCafé line", "Second page", title="A report")
     read = read_pdf(document)
-    assert read == Extracted("A report", "## Page 1\n\nFirst line\nCafé line\n\n## Page 2\n\nSecond page")
-    assert read.text[read.anchors["page=2"] :] == "## Page 2\n\nSecond page"
+    assert read == Extracted("A report", "[Page 1]\n\nFirst line\nCafé line\n\n[Page 2]\n\nSecond page")
+    assert read.text[read.anchors["page=2"] :] == "[Page 2]\n\nSecond page"
     assert read_pdf(document, "text").text.endswith("\n\n[Page 2]\n\nSecond page")
     assert read_pdf(plain_pdf("Alone")).text == "Alone"
 
@@ -57,6 +59,14 @@ def table(*rows, lefts=(72, 200, 300, 400)):
     )
 
 
+def markdown(*rows):
+    return "\n".join(f"| {' | '.join(row)} |" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
+
+
+def text_of(*pages, **parts):
+    return read_pdf(drawn_pdf(*pages, **parts)).text
+
+
 def test_an_empty_cell_keeps_its_place():
     rows = [
         ("Port", "Spring tide", "Neap", "Range"),
@@ -66,27 +76,24 @@ def test_an_empty_cell_keeps_its_place():
         ("", "", "", "9"),
     ]
     prose = "All heights are in metres above the chart datum of the nearest standard port."
-    assert read_pdf(drawn_pdf(table(*rows) + at(72, 425, prose))).text.splitlines() == [
-        *(f"| {' | '.join(row)} |" for row in rows),
-        prose,
-    ]
+    assert text_of(table(*rows) + at(72, 425, prose)) == f"{markdown(*rows)}\n\n{prose}"
 
 
 @pytest.mark.parametrize("indent", [-30, 30])
 def test_a_heading_that_is_not_above_its_values_still_heads_them(indent):
     values = [at(x + indent, y, "1") for y, xs in [(486, (72, 200, 330)), (472, (72, 330))] for x in xs]
     page = table(("A", "B", "C"), lefts=(72, 200, 330)) + "".join(values)
-    assert read_pdf(drawn_pdf(page)).text == "| A | B | C |\n| 1 | 1 | 1 |\n| 1 |  | 1 |"
+    assert read_pdf(drawn_pdf(page)).text == markdown("ABC", "111", ["1", "", "1"])
 
 
 def test_a_page_number_under_a_table_is_no_value():
     page = table(("a", "b", "c", "d"), ("1", "2", "3", "4")) + at(300, 40, "17")
-    assert read_pdf(drawn_pdf(page)).text.endswith("| 4 |\n17")
+    assert read_pdf(drawn_pdf(page)).text.endswith("| 4 |\n\n17")
 
 
 def test_a_row_drawn_in_one_piece_is_split_at_its_gaps():
     page = "BT /F1 10 Tf 72 500 Td [(1) -5000 (2) -5000 (3)] TJ 0 -12 Td [(4) -10556 (6)] TJ ET"
-    assert read_pdf(drawn_pdf(page)).text == "| 1 | 2 | 3 |\n| 4 |  | 6 |"
+    assert read_pdf(drawn_pdf(page)).text == markdown("123", ["4", "", "6"])
 
 
 def test_two_columns_are_no_table():
@@ -97,12 +104,12 @@ def test_two_columns_are_no_table():
 def test_a_figure_does_not_move_up_to_the_label_above_it():
     rows = [("Port", "High"), ("Leith", ""), ("", "4.1 m"), ("Hull", "3.3 m")]
     page = table(*rows, lefts=(72, 200))
-    assert read_pdf(drawn_pdf(page)).text.splitlines() == [f"| {' | '.join(row)} |" for row in rows]
+    assert read_pdf(drawn_pdf(page)).text == markdown(*rows)
 
 
 def test_a_list_with_a_hanging_indent_is_no_table():
     page = table(("1.", "Check the tide"), ("", "twice"), ("2.", "Cast off"), lefts=(72, 120))
-    assert read_pdf(drawn_pdf(page)).text == "1. Check the tide\ntwice\n2. Cast off"
+    assert read_pdf(drawn_pdf(page)).text == "1. Check the tide twice\n2. Cast off"
 
 
 def test_a_bullet_from_a_symbol_font_is_a_bullet():
@@ -113,6 +120,205 @@ def test_a_bullet_from_a_symbol_font_is_a_bullet():
 def test_a_numbered_listing_is_no_table():
     page = table(("1", "if (high) {", ""), ("2", "", "sail();"), ("3", "}", ""), lefts=(72, 100, 180))
     assert read_pdf(drawn_pdf(page)).text == "1 if (high) {\n2 sail();\n3 }"
+
+
+def grid(xs, ys):
+    return "".join([*(rule(x, ys[0], x, ys[-1]) for x in xs), *(rule(xs[0], y, xs[-1], y) for y in ys)])
+
+
+@pytest.mark.parametrize("turn", ["", SIDEWAYS], ids=["upright", "sideways"])
+def test_rules_keep_a_wrapped_cell_in_its_row(turn):
+    cells = table(
+        ("Port", "Rule"), ("Oslo", "Call the"), ("", "Harbour Master"), ("Hull", "None"), lefts=(72, 200)
+    )
+    page = turn + grid((68, 196, 300), (511, 497, 469, 455)) + cells
+    assert text_of(page) == markdown(("Port", "Rule"), ("Oslo", "Call the Harbour Master"), ("Hull", "None"))
+
+
+def test_a_rule_parts_cells_that_nearly_touch():
+    page = grid((68, 87, 110), (511, 497, 483)) + at(72, 500, "17 9") + at(72, 486, "28 5")
+    assert text_of(page) == markdown(("17", "9"), ("28", "5"))
+
+
+def test_a_merged_cell_is_repeated():
+    rules = grid((68, 196, 296, 396), (511, 497, 469)) + rule(196, 483, 396, 483)
+    cells = table(
+        ("Coast", "Port", "Ships"), ("North", "Oslo", "4"), ("", "Turku", "17"), lefts=(72, 200, 300)
+    )
+    assert text_of(rules + cells) == markdown(
+        ("Coast", "Port", "Ships"), ("North", "Oslo", "4"), ("North", "Turku", "17")
+    )
+
+
+def test_rows_of_figures_with_no_rule_between_them_stay_rows():
+    rows = [("Port", "Ships"), ("Oslo", "17"), ("Hull", "9")]
+    assert text_of(grid((68, 196, 296), (511, 497, 469)) + table(*rows, lefts=(72, 200))) == markdown(*rows)
+
+
+def test_a_heading_over_a_short_rule_heads_each_of_its_columns():
+    rules = "".join(rule(68, y, 450, y) for y in (526, 497, 469)) + rule(296, 511, 450, 511)
+    cells = table(("Port", "Berths", "2023", "2024"), ("Oslo", "2", "4", "5"), ("Hull", "3", "6", "7"))
+    assert text_of(rules + at(355, 514, "Ships") + cells).startswith(
+        "| Port | Berths | Ships 2023 | Ships 2024 |"
+    )
+
+
+def test_a_table_drawn_column_by_column_keeps_its_rows():
+    rows = [("Port", "Ships", "Berths"), *((f"Quay {n}", f"{n}7", f"{n}") for n in range(1, 25))]
+    page = "".join(at(72 + 100 * x, 700 - 14 * y, row[x]) for x in range(3) for y, row in enumerate(rows))
+    assert text_of(page) == markdown(*rows)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        table(
+            ("(a)", "Tides", "See below"),
+            ("(b)", "Winds", "See above"),
+            ("(c)", "Fog", "Rare"),
+            lefts=(72, 110, 300),
+        ),
+        table(("x", "= a + b", "(1)"), ("y", "= a - b", "(2)"), ("z", "= 2 a", "(3)"), lefts=(72, 110, 300)),
+        table(
+            ("1", "Tides . . . . . .", "3"),
+            ("2", "Winds . . . . . .", "9"),
+            ("3", "Fog . . . . .", "12"),
+            lefts=(72, 110, 300),
+        ),
+        grid(range(70, 400, 60), range(400, 700, 50))
+        + "".join(at(75 + 60 * n, 410 + 50 * n, f"{n}0%") for n in range(5)),
+    ],
+    ids=["list", "formulas", "contents", "chart"],
+)
+def test_what_only_lines_up_is_no_table(page):
+    assert "|" not in text_of(page)
+
+
+PROSE = "The ferry leaves the north quay each morning and comes back before the"
+
+
+def section(y, title, size=12, font="Bold"):
+    return at(72, y, (title, size, 0), font=font) + at(72, y - 24, PROSE) + at(72, y - 38, "tide turns.")
+
+
+def headings(text):
+    return re.findall(r"(?m)^#.*", text)
+
+
+def test_headings_take_their_levels_from_their_fonts():
+    page = (
+        section(700, "Ports", 20, "F1")
+        + section(600, "Oslo", 15)
+        + section(500, "Fees")
+        + section(400, "Hull", 15)
+    )
+    assert headings(text_of(page)) == ["# Ports", "## Oslo", "### Fees", "## Hull"]
+    assert read_pdf(drawn_pdf(page), "text").text.startswith(f"Ports\n\n{PROSE} tide turns.\n\nOslo")
+
+
+def test_numbers_give_the_levels_of_headings_in_one_font():
+    page = section(700, "1 Ports") + section(600, "1.1 Oslo") + section(500, "2 Fees")
+    assert headings(text_of(page)) == ["# 1 Ports", "## 1.1 Oslo", "# 2 Fees"]
+
+
+def test_the_outline_finds_headings_that_no_font_marks():
+    pages = (
+        section(600, "1 Ports", font="F1") + section(500, "Oslo", font="F1"),
+        section(400, "Fees", font="F1"),
+    )
+    outline = [("Ports", 0, [("Oslo", 0, [])]), ("Fees", 1, [])]
+    assert headings(text_of(*pages, outline=outline)) == ["# 1 Ports", "## Oslo", "# Fees"]
+
+
+@pytest.mark.parametrize("line", ["# of ships", "[Page 7]", "```", "| x | < 1"])
+def test_a_line_of_text_is_no_markup(line):
+    assert read_pdf(plain_pdf(line)).text == f"\\{line}"
+
+
+def test_a_listing_is_fenced_with_its_indents():
+    code = (
+        at(72, 640, "# sail", font="Code")
+        + at(72, 626, "if high:", font="Code")
+        + at(100.8, 612, "go()", font="Code")
+    )
+    assert text_of(section(700, "Use") + code).endswith("\n\n```\n# sail\nif high:\n    go()\n```")
+
+
+def test_an_indent_starts_a_paragraph():
+    lines = [(72, PROSE), (72, f"{PROSE} end."), (90, PROSE), (72, "tide turns.")]
+    page = "".join(at(x, 500 - 14 * number, line) for number, (x, line) in enumerate(lines))
+    assert text_of(page) == f"{PROSE} {PROSE} end.\n\n{PROSE} tide turns."
+
+
+def test_running_text_stands_once_and_page_numbers_not_at_all():
+    pages = [
+        at(72, 760, "Annual report") + at(72, 500, "Same words") + at(300, 30, f"Page {n} of 9")
+        for n in (4, 5)
+    ]
+    assert text_of(*pages) == "[Page 1]\n\nAnnual report\n\nSame words\n\n[Page 2]\n\nSame words"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [("Invoice 1001", "Invoice 1002"), ("Due: 40", "Due: 75"), ("Berth 1 is shut", "Berth 2 is shut")],
+)
+def test_a_figure_in_the_margin_is_kept(lines):
+    text = text_of(*(at(72, 760, line) + at(72, 500, "Text") for line in lines))
+    assert [line for line in lines if line in text] == list(lines)
+
+
+def test_the_numbers_of_a_manuscripts_lines_are_dropped():
+    page = "".join(at(40, 500 - 14 * n, (f"{n + 1}", 7, 0)) + at(72, 500 - 14 * n, PROSE) for n in range(5))
+    assert text_of(page) == " ".join([PROSE] * 5)
+
+
+LEFT = ["The ferry leaves the quay at six", "and comes back before the tide", "turns late in the afternoon."]
+RIGHT = [
+    "Tickets are sold at the kiosk by",
+    "the gate, and children under six",
+    "may travel for nothing at all.",
+]
+
+
+@pytest.mark.parametrize(
+    "order", [(0, 3, 1, 4, 2, 5), (3, 4, 5, 0, 1, 2), range(6)], ids=["rows", "right first", "in order"]
+)
+def test_columns_are_read_one_after_the_other(order):
+    lines = [
+        at(x, 500 - 14 * n, line) for x, column in [(72, LEFT), (300, RIGHT)] for n, line in enumerate(column)
+    ]
+    assert text_of("".join(lines[index] for index in order)).split() == " ".join(LEFT + RIGHT).split()
+
+
+@pytest.mark.parametrize(
+    ("lines", "word"),
+    [
+        ("A high-level walk, a high-\nlevel view", "high-level view"),
+        ("The outcome is the out-\ncome of it", "outcome of"),
+        ("Since COVID-\n19 came", "COVID-19"),
+        ("All the non-\nEuropean ports", "non-European"),
+        ("We saw it on pages 10-\n12 of the guide", "10-12"),
+    ],
+)
+def test_a_hyphen_is_kept_where_it_belongs_to_the_word(lines, word):
+    assert word in read_pdf(plain_pdf(lines)).text
+
+
+def test_form_fields_stand_beside_their_labels():
+    fields = [
+        "/FT /Tx /V (4200 EUR) /Rect [160 495 280 515]",
+        "/FT /Btn /V /Yes /AS /Yes /AP << /N << /Yes 6 0 R >> >> /Rect [50 398 62 410]",
+        "/FT /Ch /Ff 131072 /V (no) /Opt [[(fi) (Finland)] [(no) (Norway)]] /Rect [160 295 280 315]",
+        "/FT /Tx /V (SECRET) /F 2 /Rect [300 495 380 515]",
+    ]
+    page = at(72, 500, "Due:") + at(72, 400, "Paid") + at(72, 300, "Flag:")
+    assert text_of(page, fields=fields) == "Due: 4200 EUR\n\n[x] Paid\n\nFlag: Norway"
+
+
+@pytest.mark.parametrize("ligature", ["FEFC", "06440627"], ids=["one character", "two"])
+def test_lam_alef_keeps_its_order(ligature):
+    drawn_from_the_left = {"a": "0645", "b": ligature, "c": "0633"}
+    assert text_of(at(72, 500, "abc"), unicode=drawn_from_the_left) == "\u0633\u0644\u0627\u0645"
 
 
 def test_a_scan_is_called_a_scan():
@@ -131,7 +337,7 @@ def test_unreadable_pdf_names_cause_and_fix(data, cause):
         read_pdf(data)
 
 
-FIRST_OF_TWO = Extracted("", "## Page 1\n\none", True, warning="Only 1 of the PDF's 2 pages could be read.")
+FIRST_OF_TWO = Extracted("", "[Page 1]\n\none", True, warning="Only 1 of the PDF's 2 pages could be read.")
 
 
 @pytest.mark.parametrize(

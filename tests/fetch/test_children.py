@@ -10,7 +10,7 @@ import time
 import pytest
 
 from openclaw_tools.extraction.documents import pool
-from openclaw_tools.extraction.documents.reading import Document
+from openclaw_tools.extraction.documents.reading import RawDocument
 from tests.support.fetching import local, served
 from tests.support.pdfs import inflating_pdf, plain_pdf
 
@@ -54,7 +54,7 @@ def test_a_child_is_reused_and_replaced_if_it_has_died():
 
 
 def test_each_of_many_callers_gets_its_own_text(site):
-    texts = [f"Document {number}" for number in range(40)]
+    texts = [f"RawDocument {number}" for number in range(40)]
     urls = [site.serve(f"/{number}", plain_pdf(text), type=PDF) for number, text in enumerate(texts)]
     assert [page.text for page in local().fetch_many(urls, concurrency=40)] == texts
     assert len(children()) <= 4
@@ -92,7 +92,7 @@ async def test_long_pdfs_hold_up_no_small_page_and_are_killed_when_nobody_waits(
     ids=["long", "wide"],
 )
 def test_a_large_markdown_table_is_read_in_a_child(table, monkeypatch):
-    monkeypatch.setattr(Document, "read", lambda document: pytest.fail("it was read in this process"))
+    monkeypatch.setattr(RawDocument, "read", lambda document: pytest.fail("it was read in this process"))
     assert served(table, "text/markdown", extract_mode="text").text.startswith("a | ")
 
 

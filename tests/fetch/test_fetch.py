@@ -8,7 +8,7 @@ import tracemalloc
 import httpx
 import pytest
 
-from openclaw_tools.extraction.documents.reading import Document
+from openclaw_tools.extraction.documents.reading import RawDocument
 from tests.support import pdfs
 from tests.support.fetching import local
 from tests.support.vendors import Vendor, status
@@ -219,7 +219,7 @@ def test_a_transient_status_is_retried():
 
 async def test_extraction_runs_off_the_network_loop(site, monkeypatch):
     reading, finish = threading.Event(), threading.Event()
-    monkeypatch.setattr(Document, "read", lambda document: (reading.set(), finish.wait(20)))
+    monkeypatch.setattr(RawDocument, "read", lambda document: (reading.set(), finish.wait(20)))
     slow = asyncio.create_task(local().afetch(site.serve("/a", ARTICLE)))
     await asyncio.to_thread(reading.wait, 20)
     assert (await Vendor().client("tavily").asearch("q")).count == 5

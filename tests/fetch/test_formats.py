@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from openclaw_tools.extraction.documents import office as office_reader
-from openclaw_tools.extraction.documents.reading import Document
+from openclaw_tools.extraction.documents.reading import RawDocument
 from openclaw_tools.extraction.result import UnreadableDocument
 from tests.support import office, pdfs
 from tests.support.fetching import served
@@ -44,7 +44,7 @@ def test_an_office_file_that_is_labelled_as_an_archive_is_known_by_its_name():
 def test_without_the_extra_the_error_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "office_oxide", None)
     with pytest.raises(UnreadableDocument, match=r"openclaw-tools\[documents\]"):
-        Document(OFFICE["docx"][0], "docx", "").read()
+        RawDocument(OFFICE["docx"][0], "docx", "").read()
 
 
 @pytest.mark.parametrize(

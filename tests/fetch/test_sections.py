@@ -69,7 +69,7 @@ def test_a_page_that_was_stored_without_anchors_has_its_headings():
 
 def test_a_page_of_a_pdf():
     url = "https://example.com/a.pdf#page=2&zoom=50"
-    assert served(plain_pdf("one", "two"), "application/pdf", url).text == "## Page 2\n\ntwo"
+    assert served(plain_pdf("one", "two"), "application/pdf", url).text == "[Page 2]\n\ntwo"
 
 
 def test_date_and_author_are_shown():

@@ -11,16 +11,24 @@ def plain_pdf(*pages, title=""):
     return _assemble([_lines(text) for text in pages], title)
 
 
-def drawn_pdf(*pages, rotate=0):
-    """A PDF with one page for each content stream, such as `at(...)` and `PICTURE` make."""
-    return _assemble(pages, "", rotate=rotate)
+def drawn_pdf(*pages, rotate=0, outline=(), fields=(), unicode=None):
+    """A PDF with one page for each content stream, such as `at(...)` and `PICTURE` make.
+
+    `outline` has a title, a page's index and a list of the same for each entry. `fields` are the entries of
+    each form field's dictionary. `unicode` maps letters to the UTF-16, in hex, that their glyphs stand for.
+    """
+    return _assemble(pages, "", rotate=rotate, outline=outline, fields=fields, unicode=unicode)
 
 
-def at(x, y, *parts):
-    """Draw text from a point. A part is a string, or `(text, size, rise)`."""
+def at(x, y, *parts, font="F1"):
+    """Draw text from a point. A part is a string, or `(text, size, rise)`. `font` may be "Bold" or "Code"."""
     parts = [(part, 12, 0) if isinstance(part, str) else part for part in parts]
-    shown = " ".join(f"/F1 {size} Tf {rise} Ts {_string(text)} Tj" for text, size, rise in parts)
+    shown = " ".join(f"/{font} {size} Tf {rise} Ts {_string(text)} Tj" for text, size, rise in parts)
     return f"BT {x} {y} Td {shown} ET "
+
+
+def rule(x1, y1, x2, y2):
+    return f"{x1} {y1} m {x2} {y2} l S "
 
 
 def _lines(text):
@@ -59,7 +67,17 @@ def _string(text):
     return f"<{text.encode('latin-1').hex()}>"
 
 
-def _assemble(pages, title, trailer="", rotate=0):
+def _add_outline(objects, entries):
+    """Add the objects of an outline's entries, and return a reference to the first."""
+    if not entries:
+        return "null"
+    (title, page, children), *rest = entries
+    links = f"/First {_add_outline(objects, children)} /Next {_add_outline(objects, rest)}"
+    objects.append(f"<< /Title {_string(title)} /Dest [{5 + 2 * page} 0 R /Fit] {links} >>")
+    return f"{len(objects)} 0 R"
+
+
+def _assemble(pages, title, trailer="", rotate=0, outline=(), fields=(), unicode=None):
     kids = " ".join(f"{5 + 2 * index} 0 R" for index in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -67,12 +85,28 @@ def _assemble(pages, title, trailer="", rotate=0):
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
         f"<< /Title {_string(title)} >>",
     ]
+    fonts = "".join(
+        f"/{name} << /Type /Font /Subtype /Type1 /BaseFont /{base} >>"
+        for name, base in [("Bold", "Helvetica-Bold"), ("Code", "Courier")]
+    )
+    widgets = " ".join(f"{5 + 2 * len(pages) + index} 0 R" for index in range(len(fields)))
     for stream in pages:
         objects += [
-            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F1 3 0 R >> >>"
+            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Annots [{widgets}]"
+            f" /Resources << /Font << /F1 3 0 R {fonts} >> >>"
             f" /Contents {len(objects) + 2} 0 R >>",
             f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
         ]
+    objects += [f"<< /Type /Annot /Subtype /Widget /T (f{n}) {field} >>" for n, field in enumerate(fields)]
+    if fields:
+        objects[0] = objects[0].replace(">>", f"/AcroForm << /Fields [{widgets}] >> >>")
+    if unicode:
+        pairs = " ".join(f"{_string(letter)} <{codes}>" for letter, codes in unicode.items())
+        table = f"{len(unicode)} beginbfchar {pairs} endbfchar"
+        objects.append(f"<< /Length {len(table)} >>\nstream\n{table}\nendstream")
+        objects[2] = objects[2].replace(">>", f"/ToUnicode {len(objects)} 0 R >>")
+    if outline:
+        objects[0] = objects[0].replace(">>", f"/Outlines << /First {_add_outline(objects, outline)} >> >>")
     body = "%PDF-1.4\n"
     index = f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, content in enumerate(objects, start=1):

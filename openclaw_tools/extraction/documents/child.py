@@ -1,6 +1,6 @@
 """The program that reads documents for `pool`, one after another, until its parent goes away.
 
-It takes pickled `Document`s on stdin. Each answer is a line of JSON that ends in a zero byte, never a
+It takes pickled `RawDocument`s on stdin. Each answer is a line of JSON that ends in a zero byte, never a
 pickle: a hostile file could have taken over the process.
 """
 
@@ -15,7 +15,7 @@ from dataclasses import asdict
 from queue import SimpleQueue
 from typing import Any
 
-from openclaw_tools.extraction.documents.reading import Document
+from openclaw_tools.extraction.documents.reading import RawDocument
 from openclaw_tools.extraction.result import UnreadableDocument
 
 MAX_CPU_SECONDS = 15
@@ -24,7 +24,7 @@ MAX_MEMORY = 512 * 2**20
 
 def main() -> None:
     _limit_memory()
-    documents: SimpleQueue[Document] = SimpleQueue()
+    documents: SimpleQueue[RawDocument] = SimpleQueue()
     threading.Thread(target=_receive, args=(documents,), daemon=True).start()
     while True:
         document = documents.get()
@@ -43,7 +43,7 @@ def _limit_memory() -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
-def _receive(documents: SimpleQueue[Document]) -> None:
+def _receive(documents: SimpleQueue[RawDocument]) -> None:
     """Stdin closes when the parent ends, however it ends, and even a busy reader must go with it."""
     try:
         while True:
@@ -52,7 +52,7 @@ def _receive(documents: SimpleQueue[Document]) -> None:
         os._exit(0)
 
 
-def _answer(document: Document) -> dict[str, Any]:
+def _answer(document: RawDocument) -> dict[str, Any]:
     try:
         format, content = document.read()
     except UnreadableDocument as error:

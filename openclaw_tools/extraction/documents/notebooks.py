@@ -8,6 +8,7 @@ from typing import Any
 from openclaw_tools.common.invisible import strip_terminal_codes
 from openclaw_tools.common.json import dig
 from openclaw_tools.extraction.documents.markdown import read_markdown
+from openclaw_tools.extraction.markdown import fenced
 from openclaw_tools.extraction.result import Extracted, Mode
 
 MAX_CELLS = 5_000
@@ -15,7 +16,6 @@ MAX_OUTPUT_CHARS = 5_000
 
 _CUT = f"Only the first {MAX_CELLS:,} cells of the notebook were read."
 _EMBEDDED_IMAGE = re.compile(r"data:image/[\w.+-]+;base64,[\w+/=]+")
-_BACKTICKS = re.compile("`{3,}")
 _LANGUAGE = re.compile(r"[\w+#-]{0,30}")
 _TITLE = re.compile(r"^# +(.+)", re.MULTILINE)
 
@@ -76,8 +76,7 @@ def _code(source: str, language: str, mode: Mode) -> str:
     source = source.strip("\n")
     if mode == "text" or not source.strip():
         return source.rstrip()
-    fence = "`" + max(_BACKTICKS.findall(source), key=len, default="``")
-    return f"{fence}{language}\n{source}\n{fence}"
+    return fenced(source, language)
 
 
 def _text(value: object) -> str:

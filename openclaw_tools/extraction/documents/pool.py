@@ -16,7 +16,7 @@ from typing import Any
 
 from openclaw_tools.common import loop
 from openclaw_tools.common.fork import after_fork
-from openclaw_tools.extraction.documents.reading import Document, Reading, can_start_python
+from openclaw_tools.extraction.documents.reading import ParsedDocument, RawDocument, can_start_python
 from openclaw_tools.extraction.result import Extracted, UnreadableDocument
 
 IDLE_SECONDS = 30.0
@@ -37,7 +37,7 @@ _NO_PYTHON = (
 )
 
 
-async def read_in_child(document: Document) -> Reading:
+async def read_in_child(document: RawDocument) -> ParsedDocument:
     """Read a document, from the network loop. Cancelling drops it if it waits, and else kills its child.
 
     Raises:
@@ -48,7 +48,7 @@ async def read_in_child(document: Document) -> Reading:
     answer = await _pool.ask(document)
     if "error" in answer:
         raise UnreadableDocument(answer["error"])
-    return Reading(answer["format"], Extracted(**answer["content"]))
+    return ParsedDocument(answer["format"], Extracted(**answer["content"]))
 
 
 class _Pool:
@@ -61,7 +61,7 @@ class _Pool:
         self._large = asyncio.Semaphore(_CHILDREN_PER_QUEUE)
         self._burials: set[asyncio.Task[None]] = set()
 
-    async def ask(self, document: Document) -> dict[str, Any]:
+    async def ask(self, document: RawDocument) -> dict[str, Any]:
         async with self._large if len(document.data) > _LARGE_BYTES else self._small:
             child = self._take_idle() or await self._start()
             started, is_reusable = time.monotonic(), False
@@ -129,7 +129,7 @@ class _Pool:
         self.children.discard(child)
 
 
-async def _exchange(child: Process, document: Document) -> dict[str, Any]:
+async def _exchange(child: Process, document: RawDocument) -> dict[str, Any]:
     assert child.stdin and child.stdout
     try:
         child.stdin.write(pickle.dumps(document))

@@ -17,7 +17,7 @@ _MAX_THREAD_BYTES = {"markdown": 20_000, "feed": 100_000, "notebook": 20_000, "j
 _MAX_THREAD_CELLS = 50_000
 
 
-class Reading(NamedTuple):
+class ParsedDocument(NamedTuple):
     """A document's content, and its format: "text" if it was not the JSON, say, that it seemed to be."""
 
     format: Format
@@ -25,7 +25,7 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Document:
+class RawDocument:
     """The bytes of a document, and how to read them.
 
     Attributes:
@@ -48,7 +48,7 @@ class Document:
         data = self.data
         if self.format not in _MAX_THREAD_BYTES:
             return False
-        if self.format == self.mode == "markdown" and b"<" not in data and b"]:" not in data:
+        if self.format == "markdown" and self.mode != "text" and b"<" not in data and b"]:" not in data:
             return False  # it hides nothing, and is not parsed
         if len(data) > _MAX_THREAD_BYTES[self.format]:
             return True
@@ -56,20 +56,22 @@ class Document:
         lines = sum(map(data.count, (b"\n", b"\r", b"\\n")))
         return self.mode == "text" and data.count(b"|") * lines > _MAX_THREAD_CELLS
 
-    def read(self) -> Reading:
+    def read(self) -> ParsedDocument:
         """Read it in this process. Raises `UnreadableDocument` for a binary file that cannot be opened."""
         if self.format == "html":
             from openclaw_tools.extraction.html.page import extract
 
-            return Reading("html", extract(self.data, url=self.url, mode=self.mode, encoding=self.charset))
+            return ParsedDocument(
+                "html", extract(self.data, url=self.url, mode=self.mode, encoding=self.charset)
+            )
         if self.format in BINARY_FORMATS:
-            return Reading(self.format, _within_limit(self._read_binary()))
+            return ParsedDocument(self.format, _within_limit(self._read_binary()))
         from openclaw_tools.extraction.decoding import decode
 
         text = decode(self.data, self.charset)
         if content := self._read_text(text):
-            return Reading(self.format, _within_limit(content))
-        return Reading("text", _within_limit(Extracted("", strip_terminal_codes(text))))
+            return ParsedDocument(self.format, _within_limit(content))
+        return ParsedDocument("text", _within_limit(Extracted("", strip_terminal_codes(text))))
 
     def _read_binary(self) -> Extracted:
         match self.format:
