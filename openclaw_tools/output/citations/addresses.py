@@ -19,11 +19,11 @@ _RUN = re.compile(rf"(?:\\?\({_CHARACTER}*+\)|\\?\[(?!\^?\d+\\?\](?!=)){_CHARACT
 UNSPACED = "\u0e00-\u0eff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Thai, Lao, kana, Han and Hangul, in which no space need follow a word."""
 _WIDE_PUNCTUATION = "\u3001-\u3004\u3008-\u303f\uff01-\uff0f\uff1a-\uff20"
-_TRAILING_PUNCTUATION = ".,;:!?'’*_~|…–-\\"
+_TRAILING_PUNCTUATION = ".,;:!?'’*_~|…–-}\\"
 # Where prose most likely resumes with no space before it. An address that is in no source ends here.
 _LIKELY_END = re.compile(
     rf"""
-      [{_WIDE_PUNCTUATION}|—…] | \*\*
+      [{_WIDE_PUNCTUATION}|—…] | \*\* | &nbsp;
     | (?<=[A-Za-z0-9)]) [{UNSPACED}]
     | [,;.] (?=[{UNSPACED}]|https?://|www\.)
     """,
@@ -91,12 +91,8 @@ class AddressFinder:
 
     def _leading_address(self, run: str) -> tuple[str, Target | None]:
         """The longest source's address that a run of characters starts with, or else its likeliest one."""
-        # A text fragment has commas of its own.
-        directive = run.index(":~:") if ":~:" in run else len(run)
-        cuts = (cut.start() for cut in islice(_POSSIBLE_END.finditer(run), _MAX_ENDS))
-        ends = [*(cut for cut in cuts if cut < directive or run[cut] != ","), len(run)]
         best: tuple[str, Target] | None = None
-        for end in ends:
+        for end in [*islice(_possible_ends(run), _MAX_ENDS), len(run)]:
             url = run[:end].rstrip(_TRAILING_PUNCTUATION)
             for written in (url, run[: min(len(url) + 1, end)]):  # it can end in a full stop of its own
                 target = self.target(unescapeAll(written))
@@ -109,6 +105,15 @@ class AddressFinder:
             return best
         likely = _LIKELY_END.search(run)
         return run[: likely.start() if likely else None].rstrip(_TRAILING_PUNCTUATION), None
+
+
+def _possible_ends(run: str) -> Iterator[int]:
+    """A source's address fits any fragment, so it takes more to end one. A text fragment has commas too."""
+    for found in _POSSIBLE_END.finditer(run):
+        end = found.start()
+        is_comma = found[0] == "," and ":~:" not in run[:end]
+        if "#" not in run[:end] or is_comma or _LIKELY_END.match(run, end):
+            yield end
 
 
 def _is_a_parent(written: str, run: str, source: Citation) -> bool:

@@ -18,8 +18,8 @@ from openclaw_tools.output.shapes import BaseOutput, Output
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&$~|]")
 _SAFE_IN_A_LINK = "%/:?#@!&'*+,;=~"
-# After "[1]", these would make it a link to somewhere else, or the definition of one.
-_JOINS_A_NUMBER = re.compile(r"\(|\[[^\]]|:[ \t]*+\S++[ \t]*+(?:[\"'(\r\n]|\Z)")
+_LINK_TARGET = re.compile(r"\(|\[[^\]]")
+_DEFINITION = re.compile(r":[ \t]*+\S++[ \t]*+(?:[\"'(\r\n]|\Z)")
 
 
 @dataclass(frozen=True)
@@ -105,15 +105,21 @@ def _rewritten(text: str, numbering: Numbering, citations: Sequence[str]) -> str
     following = [*(edit.span.start for edit in numbering.edits[1:]), len(text)]
     for ((start, end), parts, is_label), next_start in zip(numbering.edits, following, strict=False):
         before, new = text[position:start], "".join(written(part, is_label) for part in parts)
-        if new.startswith("[[") and before.endswith(("!", "\\")):  # it would be an image, or no link
-            new = f" {new}"
-        if new.endswith("]") and _JOINS_A_NUMBER.match(text, end, next_start):
-            new = f"{new} "
+        new = _kept_apart(before, new, text[end:next_start])
         pieces += before, new
         position = end
     rest = text[position:]
     ends_in_removal = numbering.edits and not numbering.edits[-1].parts and not rest.strip()
     return "".join(pieces).rstrip() if ends_in_removal else "".join(pieces) + rest
+
+
+def _kept_apart(before: str, citation: str, after: str) -> str:
+    """Add a space where Markdown would join a citation and its neighbour into an image or another link."""
+    if citation.startswith("[[") and before.endswith(("!", "\\")):
+        return f" {citation}"
+    starts_line = not before.rpartition("\n")[2].strip(" >*+-.0123456789")
+    joins = _LINK_TARGET.match(after) or (starts_line and _DEFINITION.match(after))
+    return f"{citation} " if citation.endswith("]") and joins else citation
 
 
 def _claim_link(claim: Claim) -> str:

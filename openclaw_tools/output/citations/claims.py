@@ -22,9 +22,11 @@ _RESERVED = re.compile(f"[{_OPEN}{_CLOSE}]")
 _INDEX = re.compile(rf"{_OPEN}(\d+){_CLOSE}")
 _ONE = rf"{_OPEN}\d*{_CLOSE}"
 _SEVERAL = rf"{_ONE}(?:[ ,;、，]*+{_ONE})*+"
-# In brackets, the few words before a citation name its source: "(BBC News [1])".
 _CITATIONS = rf"(?:[(（\[](?:[^()（）\[\]{_OPEN}]{{0,60}}+{_SEVERAL})++[)）\]]|{_SEVERAL})"
-_CITATIONS_AND_SPACE = re.compile(rf" ?{_CITATIONS}")
+# "(BBC News [1])" and "(bbc.com [1])" only name a source, but "(up 12% [1])" is part of the claim.
+_WORD = rf"[^\s()（）\[\]{_OPEN}]"
+_NAME = rf"[ ,;]*+(?:(?:(?:[A-Z]|[\w-]++\.[a-z]|see\b|sources?\b|\d{{4}}\b){_WORD}*+ ?){{1,6}})?"
+_CITATIONS_AND_SPACE = re.compile(rf" ?(?:[(（\[](?:{_NAME}{_SEVERAL})++[)）\]]|{_SEVERAL})")
 # Citations after a full stop belong to the sentence before it.
 _SENTENCE_END = re.compile(
     rf"""

@@ -60,7 +60,9 @@ class Entry:
     @property
     def lengths_beside_address(self) -> tuple[int, int]:
         """How many characters stand before its address, and after it."""
-        return self.addresses[0].span.start - self.label.end, self.span.end - self.addresses[-1].span.end
+        before = self.addresses[0].span.start - self.label.end
+        own = sum(address.span.end - address.span.start for address in self.addresses)
+        return before, self.span.end - self.label.end - before - own
 
     @property
     def only_names_a_source(self) -> bool:
@@ -73,10 +75,16 @@ class Entry:
 
 @dataclass
 class ReferenceList:
-    """Entries that follow each other, with the heading that calls them sources, if there is one."""
+    """Entries that follow each other.
+
+    Attributes:
+        heading: The words above them, if those call them sources.
+        is_other_list: Whether those words call them something else, as "Steps:" does.
+    """
 
     heading: Span | None
     entries: list[Entry] = field(default_factory=list)
+    is_other_list: bool = False
 
 
 def find_markers(text: str, stretches: Iterable[Span]) -> Iterator[Marker]:
@@ -97,7 +105,8 @@ def find_lists(
         if listed.entries[0].is_ordinal:
             start = listed.entries[0].span.start
             is_cited = any(first_mentions.get(entry.number, start) < start for entry in listed.entries)
-            if is_cited and (listed.heading or all(_is_reference(text, entry) for entry in listed.entries)):
+            looks_like_one = all(_is_reference(text, entry) for entry in listed.entries)
+            if is_cited and not listed.is_other_list and (listed.heading or looks_like_one):
                 yield listed
         elif listed.heading:
             yield listed
@@ -115,12 +124,12 @@ def _numbered_runs(text: str, prose: Sequence[Span]) -> list[ReferenceList]:
     """Each run of lines that start with a number, and each line such as "Sources: [1] … [2] …"."""
     runs: list[ReferenceList] = []
     run: ReferenceList | None = None
-    heading: Span | None = None
+    above = Span(0, 0)
     for line in (Span(*found.span()) for block in prose for found in _LINE.finditer(text, *block)):
         if start := _ENTRY_START.match(text, *line):
             entry = _entry(start, line.end)
             if not run or run.entries[-1].is_ordinal != entry.is_ordinal:
-                runs.append(run := ReferenceList(heading))
+                runs.append(run := _list_below(text, above))
             run.entries.append(entry)
         elif run and _CONTINUATION.match(text, *line) and line.start - run.entries[-1].span.end <= 2:
             run.entries[-1].span = Span(run.entries[-1].span.start, line.end)
@@ -131,8 +140,15 @@ def _numbered_runs(text: str, prose: Sequence[Span]) -> list[ReferenceList]:
             runs += [run] if run else []
         else:
             run = None
-        heading = line if _HEADING.fullmatch(text, *line) else None
+        above = line
     return runs
+
+
+def _list_below(text: str, line: Span) -> ReferenceList:
+    if _HEADING.fullmatch(text, *line):
+        return ReferenceList(line)
+    words = text[line.start : line.end].strip()
+    return ReferenceList(None, is_other_list=words.startswith("#") or words.endswith((":", "：", "**")))
 
 
 def _entry(start: re.Match[str], end: int) -> Entry:

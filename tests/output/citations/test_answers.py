@@ -125,6 +125,7 @@ def test_the_models_numbers_are_resolved_through_its_own_list(listed):
         (f"Six [1]({MADE_UP}). Ten {A}.", f"Six [1]({MADE_UP}). Ten [2]."),
         (f"Six [1].\n\n1. Open [the app]({A})\n2. Look", "Six [1].\n\n1. Open the app [2]\n2. Look"),
         (f"Six.\n[1] says that [dogs]({A}) bark.", "Six.\n[1] says that dogs [2] bark."),
+        (f"Six [1].\n\nApps:\n1. [Tides]({A}) - free", "Six [1].\n\nApps:\n1. Tides [2] - free"),
         (f"Take `row[1]` from {A}.", "Take `row[1]` from [1]."),
     ],
 )
@@ -148,6 +149,8 @@ def test_numbers_in_other_forms(text, numbered):
         (r"[Tide](https://en.wikipedia.org/wiki/Tide_\(sea\))", "Tide [1]"),
         (f"|a|b|\n|-|-|\n|{A}|{B}|", "|a|b|\n|-|-|\n|[1]|[2]|"),
         (f"[Tides]({A})(new)", "Tides [1] (new)"),
+        (f"{{{A}}} {B}&nbsp;or {A}: tables", "{[1]} [2]&nbsp;or [1]: tables"),
+        (f"{A}#ebb--flow {A}#安装与配置。{A}#x,and", "[1] [1]。[1],and"),
         (f"{A}: tables", "[1] : tables"),
     ],
 )

@@ -33,6 +33,7 @@ def test_a_claim_has_its_sentence_a_quote_a_link_to_it_and_its_missing_figures()
         (f"Cats purr. {A} Dogs bark. {B}", ["Cats purr.", "Dogs bark."]),
         (f"Cats purr. ([www.a.org]({A})) Dogs [bark]({B}).", ["Cats purr.", "Dogs bark."]),
         (f"Dr. Li of the U.S. Navy left on Jan. 5 {A}.", ["Dr. Li of the U.S. Navy left on Jan. 5."]),
+        (f"Sales grew (up 12% {A}) in May ([BBC News, 2024]({B})).", ["Sales grew (up 12%) in May."] * 2),
         (f"Cats purr [9] ({A}, {B}).", ["Cats purr.", "Cats purr."]),
         (f"# Pets\n- Cats\n  - They purr {A}\n- Dogs bark {B}", ["They purr", "Dogs bark"]),
         (f"|Pet|Age|Source|\n|-|-|-|\n| Cat | 12 | {A} |", ["Cat | 12"]),
