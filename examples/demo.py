@@ -68,7 +68,13 @@ def main(question: str) -> None:
     print(f"\n== The same call from LlamaIndex shares the cache: cached={cached}")
 
     print("\n== The answer with its checked citation. A script picked the sentence, in place of a model.")
-    print(check_citations(reply.text, extract_citations(state)).to_markdown())
+    answer = check_citations(reply.text, extract_citations(state))
+    print(answer.to_markdown())
+
+    print("\n== What each cited page said, and a link to that place")
+    for claim in answer.claims:
+        print(f"[{claim.number}] {claim.link}")
+        print(f"“{claim.quote}”" if claim.quote else "The provider returned none of this page's text.")
 
 
 if __name__ == "__main__":
