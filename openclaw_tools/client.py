@@ -4,35 +4,42 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, Self, Unpack, cast
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, Unpack, cast
 
-from openclaw_tools.common import loop
+from openclaw_tools.call.batch import Batch
+from openclaw_tools.call.budget import Budget, budgets_of
+from openclaw_tools.call.call import Call, Resources
+from openclaw_tools.call.events import Event, Events
+from openclaw_tools.call.filters import XFilters
+from openclaw_tools.call.steps import Operation, start
+from openclaw_tools.call.store import CacheSetting, open_store
+from openclaw_tools.call.throttles import RateLimit, Throttles
+from openclaw_tools.common.errors import ConfigError
+from openclaw_tools.common.obstacles import Cause
 from openclaw_tools.config.credentials import ApiKeys
-from openclaw_tools.config.document import Config
-from openclaw_tools.config.loading import ConfigSource, load_config
-from openclaw_tools.engine import Engine
-from openclaw_tools.limits.domains import read_limit
-from openclaw_tools.operations.batch import Batch
-from openclaw_tools.operations.comparison import Comparison, compare
-from openclaw_tools.options import ClientOptions
-from openclaw_tools.output.events import Event
-from openclaw_tools.output.shapes import ErrorOutput, FetchOutput, SearchAnswer, SearchOutput
+from openclaw_tools.config.domains import DomainLimit, read_limit
+from openclaw_tools.config.loading import ConfigSource
+from openclaw_tools.dedicated.x_search import XSearch
+from openclaw_tools.fetch.web_fetch import FetchArguments, WebFetch, fetches_per_host, site_of
+from openclaw_tools.host import loop
+from openclaw_tools.net.network import Network
+from openclaw_tools.net.proxies import Proxies
+from openclaw_tools.output.shapes import ErrorOutput, FetchOutput, Output, SearchAnswer, SearchOutput
 from openclaw_tools.output.usage import Usage
-from openclaw_tools.runtime.budget import Budget
-from openclaw_tools.runtime.context import Reranker
-from openclaw_tools.runtime.provider import Provider
-from openclaw_tools.runtime.resources import RateLimit, SharedResources
-from openclaw_tools.search.choice import ProviderChoice
-from openclaw_tools.store import CacheSetting
+from openclaw_tools.providers.choice import ProviderChoice
+from openclaw_tools.providers.kit.provider import Provider
+from openclaw_tools.search.comparison import Comparison, compare, separate_searches
+from openclaw_tools.search.web_search import SearchArguments, WebSearch
+from openclaw_tools.settings import Reranker, Settings
 
 if TYPE_CHECKING:
     import httpx
 
-    from openclaw_tools.fetch.fetcher import FetchArguments
-    from openclaw_tools.operations.web_search import SearchArguments
-    from openclaw_tools.runtime.filters import XFilters
+T = TypeVar("T", bound=Output)
+AnyOperation = TypeVar("AnyOperation", bound=Operation[Output])
 
 _CONCURRENCY = 8
 
@@ -62,11 +69,15 @@ class WebClient:
         transport: An httpx transport for all HTTP, such as `Sandbox()`.
         on_event: A function that is given each `Event`. It must not block.
         fetch_provider: A vendor that reads the pages that `fetch` cannot, such as `"firecrawl"`.
+        user_agent: What `fetch` tells sites that it is. The default is a browser's.
+        private_hosts: Exact hosts that may be fetched although they are on a private network.
 
     Example:
         >>> web = WebClient(["brave", "tavily"], timeout=10)
         >>> print(web.search("heat pump subsidies", fetch_pages=True))
     """
+
+    _on_command_line: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -88,14 +99,18 @@ class WebClient:
         transport: httpx.AsyncBaseTransport | None = None,
         on_event: Callable[[Event], object] | None = None,
         fetch_provider: str | Provider | None = None,
+        user_agent: str | None = None,
+        private_hosts: Sequence[str] | None = None,
     ) -> None:
+        # A transport that plays the providers itself can say that they need no keys.
+        settings_class: type[Settings] = getattr(transport, "settings_class", Settings)
         self.__setstate__(
-            ClientOptions(
+            settings_class(
                 provider=provider,
                 api_key=api_key,
                 base_url=base_url,
                 options=options,
-                config=config,
+                config_source=config,
                 limit=read_limit(allowed_domains, blocked_domains),
                 max_results=max_results,
                 timeout=timeout,
@@ -107,6 +122,9 @@ class WebClient:
                 transport=transport,
                 on_event=on_event,
                 fetch_provider=fetch_provider,
+                user_agent=user_agent,
+                private_hosts=private_hosts,
+                on_command_line=self._on_command_line,
             )
         )
 
@@ -115,11 +133,11 @@ class WebClient:
 
         `SearchArguments` lists the keywords. A filter that the provider lacks is an error, never ignored.
         """
-        return loop.run_sync(self.engine.web_search.start({"query": query, **arguments}))
+        return loop.run_sync(self.start(self.operation(WebSearch), {"query": query, **arguments}))
 
     async def asearch(self, query: str, **arguments: Unpack[SearchArguments]) -> SearchOutput:
         """The async version of `search`."""
-        return await loop.run_async(self.engine.web_search.start({"query": query, **arguments}))
+        return await loop.run_async(self.start(self.operation(WebSearch), {"query": query, **arguments}))
 
     def x_search(self, query: str, **filters: Unpack[XFilters]) -> SearchAnswer | ErrorOutput:
         """Ask Grok about posts on X. This needs an xAI key, whichever provider searches the web."""
@@ -131,11 +149,11 @@ class WebClient:
 
     def fetch(self, url: str, **arguments: Unpack[FetchArguments]) -> FetchOutput:
         """Read a page or a document: from `offset` on, or the passages that best match `query`."""
-        return loop.run_sync(self.engine.fetcher.start({"url": url, **arguments}))
+        return loop.run_sync(self.start(self.operation(WebFetch), {"url": url, **arguments}))
 
     async def afetch(self, url: str, **arguments: Unpack[FetchArguments]) -> FetchOutput:
         """The async version of `fetch`."""
-        return await loop.run_async(self.engine.fetcher.start({"url": url, **arguments}))
+        return await loop.run_async(self.start(self.operation(WebFetch), {"url": url, **arguments}))
 
     def search_many(
         self,
@@ -192,7 +210,7 @@ class WebClient:
         **arguments: Unpack[SearchArguments],
     ) -> Comparison:
         """Run one query on several providers at once: by default, on all of this client's."""
-        return loop.run_sync(compare(self.engine.separate_searches(providers), query, arguments))
+        return loop.run_sync(self._compare(query, providers, arguments))
 
     async def acompare(
         self,
@@ -201,7 +219,7 @@ class WebClient:
         **arguments: Unpack[SearchArguments],
     ) -> Comparison:
         """The async version of `compare`."""
-        return await loop.run_async(compare(self.engine.separate_searches(providers), query, arguments))
+        return await loop.run_async(self._compare(query, providers, arguments))
 
     def budget(
         self, requests: int | None = None, cost_usd: float | None = None
@@ -221,15 +239,15 @@ class WebClient:
             ...     agent.invoke({"messages": question})
             >>> spent.requests, spent.cost_usd
         """
-        return Budget(self.engine.context.resources, requests, cost_usd).opened()
+        return Budget(self.resources, requests, cost_usd).opened()
 
     def close(self) -> None:
         """Give back connections now. This is optional, and the client still works afterwards."""
-        loop.run_sync(self.engine.context.resources.close())
+        loop.run_sync(self.resources.close())
 
     async def aclose(self) -> None:
         """The async version of `close`."""
-        await loop.run_async(self.engine.context.resources.close())
+        await loop.run_async(self.resources.close())
 
     def __enter__(self) -> Self:
         return self
@@ -243,49 +261,96 @@ class WebClient:
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
-    @property
-    def engine(self) -> Engine:
-        """For this library's own tools and commands. It is not a public interface."""
-        if self._pid != os.getpid():  # forked: the parent's locks, tasks and sockets are not ours
-            self._start(self._engine.options, self._engine.context.config)
-        return self._engine
-
     def __repr__(self) -> str:
-        return f"WebClient({[setup.provider.id for setup in self._engine.searcher.setups]})"
+        return f"WebClient({[setup.provider.id for setup in self.operation(WebSearch).chain.setups]})"
 
     def __deepcopy__(self, memo: object) -> Self:
         return self  # a copied tool should keep the same cache and rate limit
 
-    def __getstate__(self) -> ClientOptions:
-        return self._engine.options  # a key from the environment is read again, not pickled
+    def __getstate__(self) -> Settings:
+        return self.settings
 
-    def __setstate__(self, options: ClientOptions) -> None:
-        self._start(options, load_config(options.config))
+    def __setstate__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._operations: dict[Hashable, Any] = {}
+        self._open()
+        self.operation(WebFetch)  # so that a wrong setting fails now
+        obstacle = self.operation(WebSearch).obstacle
+        if obstacle and obstacle.cause is Cause.DOMAIN_LIMIT and settings.pinned:
+            raise ConfigError(obstacle)
 
-    def _start(self, options: ClientOptions, config: Config) -> None:
-        self._engine: Engine = Engine(options, config)
-        self._pid: int = os.getpid()
-        weakref.finalize(self, _close_unused, self._engine.context.resources, self._pid).atexit = False
+    def operation(
+        self, kind: Callable[[Settings, DomainLimit], AnyOperation], limit: DomainLimit | None = None
+    ) -> AnyOperation:
+        """Internal: the one operation of a kind, under the client's own domain limit or a tighter one."""
+        key = (kind, limit or self.settings.limit)
+        if key not in self._operations:
+            self._operations.setdefault(key, kind(self.settings, key[1]))
+        return cast(AnyOperation, self._operations[key])
+
+    def new_call(self, *, in_batch: bool = False) -> Call:
+        """Internal: the owner of a call that is made in the present context."""
+        resources = self.resources
+        return Call(resources, Events(self.settings.on_event), budgets_of(resources), in_batch=in_batch)
+
+    def start(
+        self, operation: Operation[T], arguments: Mapping[str, Any], *, in_batch: bool = False
+    ) -> loop.Pending[T]:
+        """Internal: start a call."""
+        return start(self.new_call(in_batch=in_batch), operation, arguments)
+
+    @property
+    def resources(self) -> Resources:
+        """Internal: what the client's calls share in this process."""
+        if self._pid != os.getpid():  # forked: the parent's locks, tasks and sockets are not ours
+            self._open()
+        return self._resources
+
+    def _open(self) -> None:
+        settings = self.settings
+        network = Network(Proxies.from_env(settings.config.env), settings.transport)
+        self._resources = Resources(network, open_store(settings.cache), Throttles(settings.rate_limit))
+        self._pid = os.getpid()
+        weakref.finalize(self, _close_unused, self._resources, self._pid).atexit = False
 
     def _x_search(self, query: str, filters: XFilters) -> loop.Pending[SearchAnswer | ErrorOutput]:
-        pending = self.engine.operation("x_search").start({"query": query, **filters})
+        pending = self.start(self.operation(XSearch), {"query": query, **filters})
         return cast("loop.Pending[SearchAnswer | ErrorOutput]", pending)
+
+    def _compare(
+        self, query: str, providers: Sequence[str | Provider] | None, filters: Mapping[str, Any]
+    ) -> loop.Pending[Comparison]:
+        searches = separate_searches(self.settings, self.operation(WebSearch).chain, providers)
+        return compare(self.new_call(), searches, query, filters)
 
     def _searches(
         self, queries: Iterable[str], shared: Mapping[str, Any], concurrency: int, progress: bool | None
     ) -> Batch[SearchOutput]:
-        search = self.engine.web_search
+        search = self.operation(WebSearch)
         return Batch(
-            search.start, "query", queries, shared, concurrency, progress, lambda: search.searcher.capacity
+            lambda query: self.start(search, {**shared, "query": query}, in_batch=True),
+            queries,
+            unit="query",
+            concurrency=concurrency,
+            progress=progress,
+            per_host=partial(search.capacity, self.resources.throttles),
         )
 
     def _fetches(
         self, urls: Iterable[str], shared: Mapping[str, Any], concurrency: int, progress: bool | None
     ) -> Batch[FetchOutput]:
-        fetcher = self.engine.fetcher
-        return Batch(fetcher.start, "url", urls, shared, concurrency, progress, lambda: fetcher.capacity)
+        fetch = self.operation(WebFetch)
+        return Batch(
+            lambda url: self.start(fetch, {**shared, "url": url}, in_batch=True),
+            urls,
+            unit="url",
+            concurrency=concurrency,
+            progress=progress,
+            per_host=partial(fetches_per_host, self.resources.throttles),
+            host_of=site_of,
+        )
 
 
-def _close_unused(resources: SharedResources, pid: int) -> None:
+def _close_unused(resources: Resources, pid: int) -> None:
     if pid == os.getpid() and loop.is_running():
         loop.submit(resources.close())

@@ -26,7 +26,8 @@ def definition(module, name):
         if name in (getattr(node, "name", None), *targets):
             return path, node, following
     imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
-    return definition(next(node.module for node in imports if name in [a.name for a in node.names]), name)
+    sources = {alias.name: node.module for node in imports for alias in node.names}
+    return definition(sources.get(name) or sources["*"], name)
 
 
 def note_in(node):
@@ -68,7 +69,7 @@ def members(cls):
             fields.append(f"- `{node.target.id}`: {note_in(following)}")
         elif isinstance(node, FUNCTIONS) and not node.name.startswith("_"):
             docstring = ast.get_docstring(node)
-            if not docstring or docstring.startswith("The async version") or "not a public" in docstring:
+            if not docstring or docstring.startswith(("The async version", "Internal:")):
                 continue
             if "property" in ast.unparse(node).partition("def ")[0]:
                 fields.append(f"- `{node.name}`: {' '.join(docstring.split())}")

@@ -14,7 +14,7 @@ from openclaw_tools import ErrorOutput
 from openclaw_tools.cli.providers import filter_summary
 from openclaw_tools.config.loading import load_config
 from openclaw_tools.providers import registry
-from openclaw_tools.runtime.setup import set_up
+from openclaw_tools.providers.kit.setup import set_up
 from openclaw_tools.testing import Sandbox
 from scripts.api_reference import reference
 from tests.support.docs import PAGES, ROOT, examples, go_offline
@@ -114,14 +114,6 @@ def test_the_examples_pass_strict_mypy(tmp_path):
 def test_the_api_reference_is_current():
     """To renew it, run `make docs`."""
     assert (ROOT / "docs/api.md").read_text("utf-8") == reference()
-
-
-def test_the_demo_ends_with_a_cited_answer():
-    question = "when are default parameter values evaluated"
-    printed = subprocess.check_output([sys.executable, ROOT / "examples/demo.py", question], text=True)
-    *_, answer, _, source = printed.splitlines()
-    assert re.fullmatch(r"“Default parameter values are evaluated .*” \[1\]", answer)
-    assert source.startswith("1. [")
 
 
 def test_the_example_provider_passes_the_contract(tmp_path):

@@ -84,7 +84,7 @@ class Recorder(Sandbox):
 def use(thing):
     """What an object gives when it is used in its usual way."""
     if isinstance(thing, WebClient):
-        return f"{thing.search('lambda').usage} {thing.engine.context.config.fetch}"
+        return f"{thing.search('lambda').usage} {thing.settings.fetch}"
     if isinstance(thing, langchain_openclaw.WebToolkit):
         return use(thing.get_tools()[0])
     if isinstance(thing, llamaindex.WebToolSpec):

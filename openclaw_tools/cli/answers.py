@@ -12,9 +12,9 @@ from openclaw_tools.config.references import VARIABLE_NAME
 from openclaw_tools.config.settings import X_SEARCH_SECTION
 from openclaw_tools.config.tree import key_path, value_at
 from openclaw_tools.providers import kimi, registry
-from openclaw_tools.runtime.provider import Provider
-from openclaw_tools.runtime.setup import config_keys
-from openclaw_tools.search.choice import PROVIDER_SETTING, is_detected
+from openclaw_tools.providers.choice import PROVIDER_SETTING, is_detected
+from openclaw_tools.providers.kit.provider import Provider
+from openclaw_tools.providers.kit.setup import config_keys
 
 _CODEX = "tools.web.search.openaiCodex"
 

@@ -4,6 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
+from openclaw_tools.call.arguments import parameters_of
+from openclaw_tools.call.filters import SearchFilters, XFilters
 from openclaw_tools.cli.common import open_client
 from openclaw_tools.cli.display import say, show, show_json, show_table
 from openclaw_tools.cli.flags import (
@@ -20,7 +22,6 @@ from openclaw_tools.cli.flags import (
     take,
     with_flags,
 )
-from openclaw_tools.runtime.filters import SearchFilters, XFilters, parameters_of
 
 Query = Annotated[str, typer.Argument(metavar="QUERY", help="What to search for.")]
 

@@ -3,15 +3,16 @@
 import subprocess
 
 from openclaw_tools.common.json import dig
+from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.tree import walk
-from openclaw_tools.runtime.provider import Setup
+from openclaw_tools.providers.kit.provider import Setup
 
 _STATUS_S = 10
 _CODEX_IDS = ("codex", "openai-codex")
 
 
-def sign_in_obstacle(setup: Setup) -> str | None:
+def sign_in_obstacle(setup: Setup) -> Obstacle | None:
     """Why the `codex` provider would be refused. Asking the program sends no request."""
     program = setup.options.get("command")
     if setup.provider.id != "codex" or setup.credential or not program:
@@ -25,7 +26,7 @@ def sign_in_obstacle(setup: Setup) -> str | None:
             check=True,
         )
     except (OSError, subprocess.SubprocessError):
-        return "Codex is signed out. Run `codex login`."
+        return Obstacle(Cause.NOT_SET_UP, "Codex is signed out. Run `codex login`.")
     return None
 
 

@@ -32,6 +32,9 @@ def open_client(flags: dict[str, Any], providers: list[str] | None = None) -> It
     """The client that a command's flags describe, inside their budget."""
     from openclaw_tools.client import WebClient
 
+    class CommandClient(WebClient):
+        _on_command_line = True
+
     keywords = take(flags, CLIENT)
     if flags["sandbox"]:
         from openclaw_tools.testing import Sandbox
@@ -39,6 +42,6 @@ def open_client(flags: dict[str, Any], providers: list[str] | None = None) -> It
         typer.echo("Using the offline sandbox: these pages are not from the web.", err=True)
         keywords["transport"] = Sandbox()
     with reporting_wrong_settings():
-        web = WebClient(split(providers), config=flags["config"], **keywords)
+        web = CommandClient(split(providers), config=flags["config"], **keywords)
         with web.budget(flags.get("budget_requests"), flags.get("budget_usd")):
             yield web

@@ -64,6 +64,7 @@ def _run(flags: Answers | None, path: ConfigPath, test: bool, sandbox: bool) -> 
     from openclaw_tools.config.edit.changes import changed
     from openclaw_tools.config.edit.editing import Editor
     from openclaw_tools.config.loading import build, locate
+    from openclaw_tools.search.web_search import WebSearch
 
     if not (flags or sys.stdin.isatty()):
         raise ConfigError("There is no terminal to ask in. Give flags, such as --provider duckduckgo.")
@@ -74,7 +75,7 @@ def _run(flags: Answers | None, path: ConfigPath, test: bool, sandbox: bool) -> 
 
     planned: Any = build(changed(editor.data, changes), location)
     with open_client({"config": planned, "sandbox": sandbox}) as web:
-        obstacle = web.engine.searcher.obstacle
+        obstacle = web.operation(WebSearch).obstacle
         wanted = test or (not (flags or obstacle) and typer.confirm("Run a test search?", default=False))
         if wanted and not _search_works(web) and (flags or not typer.confirm("Save anyway?", default=False)):
             say("Nothing was saved.", err=True)

@@ -1,7 +1,7 @@
 """What `doctor` looks at. It sends no request, and writes only when told to fix."""
 
 import logging
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from logging.handlers import BufferingHandler
 from pathlib import Path
@@ -14,18 +14,20 @@ from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.common.log import logger
 from openclaw_tools.config.credentials import read_secret
 from openclaw_tools.config.document import Config
+from openclaw_tools.config.domains import ALLOWED_DOMAINS
 from openclaw_tools.config.edit.changes import changed
 from openclaw_tools.config.edit.editing import Editor
 from openclaw_tools.config.edit.migrations import migrations
 from openclaw_tools.config.loading import Location, build, locate
 from openclaw_tools.config.paths import is_present
+from openclaw_tools.config.policy import ToolPolicy
 from openclaw_tools.config.references import Reference
-from openclaw_tools.engine import Engine
-from openclaw_tools.limits.domains import ALLOWED_DOMAINS
-from openclaw_tools.limits.policy import ToolPolicy
-from openclaw_tools.operations.catalog import CATALOG
 from openclaw_tools.providers import registry
-from openclaw_tools.search.choice import PROVIDER_SETTING
+from openclaw_tools.providers.choice import PROVIDER_SETTING
+from openclaw_tools.providers.kit.provider import Setup
+from openclaw_tools.search.web_search import WebSearch
+from openclaw_tools.settings import Settings
+from openclaw_tools.tools.catalog import CATALOG
 from openclaw_tools.tools.definition import ToolDef
 
 Finding = tuple[str, str]
@@ -70,23 +72,24 @@ def _examine_settings(config: Config) -> Iterator[Finding]:
     yield from (("Problem", problem) for problem in unresolved)
     with _logged_warnings() as records:
         client = WebClient(config=config)
-    engine, policy = client.engine, ToolPolicy(config)
+    setups, policy = client.operation(WebSearch).chain.setups, ToolPolicy(config)
     for agent in policy.agents():
         ToolPolicy(config, agent)  # raises for a mistake in its rules
-    if engine.searcher.setups and (obstacle := ToolDef("web_search", "web_search", client).obstacle):
+    if setups and (obstacle := ToolDef("web_search", "web_search", client).obstacle):
         yield "Problem", f"Agents cannot search within {ALLOWED_DOMAINS}. {obstacle}"
-    if engine.searcher.setups:
-        yield "Provider", _explain_choice(engine)
+    if setups:
+        yield "Provider", _explain_choice(client.settings, setups)
     elif config.search.enabled:
         yield "Problem", "No search provider can run."
-    signed_out = next(filter(None, map(sign_in_obstacle, engine.searcher.setups)), None)
+    signed_out = next(filter(None, map(sign_in_obstacle, setups)), None)
     if signed_out:
         yield "Problem", signed_out
     for tool in ("web_search", "x_search", "web_fetch"):
-        forbidden = policy.obstacle(CATALOG[tool])
-        obstacle = engine.operation(tool).obstacle or (signed_out if tool == "web_search" else None)
+        forbidden = policy.obstacle(tool)
+        operation = client.operation(CATALOG[tool].operation)
+        obstacle = operation.obstacle or (signed_out if tool == "web_search" else None)
         yield tool, obstacle or (f"Kept from agents. {forbidden}" if forbidden else "ready")
-    problems = [*(record.getMessage() for record in records), *_failing_secrets(engine)]
+    problems = [*(record.getMessage() for record in records), *_failing_secrets(config, setups)]
     problems += [
         f"The plugin {name} failed to load: {why}" for name, why in registry.plugins().broken.items()
     ]
@@ -95,9 +98,9 @@ def _examine_settings(config: Config) -> Iterator[Finding]:
             yield "Problem", problem
 
 
-def _explain_choice(engine: Engine) -> str:
-    first, *others = engine.searcher.setups
-    why = f"{PROVIDER_SETTING} names it" if engine.context.pinned else "it is the first that is set up"
+def _explain_choice(settings: Settings, setups: Sequence[Setup]) -> str:
+    first, *others = setups
+    why = f"{PROVIDER_SETTING} names it" if settings.pinned else "it is the first that is set up"
     if first.credential:
         why += f"; its key is in {first.credential.source}"
     elif first.provider.base_url_env and first.base_url_source:
@@ -106,11 +109,11 @@ def _explain_choice(engine: Engine) -> str:
     return f"{first.provider.id} would run, because {why}.{fallback}"
 
 
-def _failing_secrets(engine: Engine) -> Iterator[str]:
+def _failing_secrets(config: Config, setups: Sequence[Setup]) -> Iterator[str]:
     """Files and the store are read for every provider. A command is run only for the chosen one."""
-    references = (s for s in engine.context.config.web_secrets() if isinstance(s, Reference))
+    references = (s for s in config.web_secrets() if isinstance(s, Reference))
     secrets: list[Any] = [reference for reference in references if reference.source != "exec"]
-    secrets += [setup.credential.secret for setup in engine.searcher.setups[:1] if setup.credential]
+    secrets += [setup.credential.secret for setup in setups[:1] if setup.credential]
     for secret in secrets:
         try:
             read_secret(secret)

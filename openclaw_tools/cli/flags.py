@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 import typer
 
-from openclaw_tools.runtime.signature import Parameter
+from openclaw_tools.call.arguments import Parameter
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -34,6 +34,8 @@ Providers = Annotated[
 CLIENT = {
     "allowed_domains": Flag(Annotated[list[str] | None, option("Use only these sites.", "DOMAIN")]),
     "blocked_domains": Flag(Annotated[list[str] | None, option("Never use these sites.", "DOMAIN")]),
+    "private_hosts": Flag(Annotated[list[str] | None, option("May be read, though private.", "HOST")]),
+    "user_agent": Flag(Annotated[str | None, option("What sites are told that we are.", "TEXT")]),
     "timeout": Flag(Annotated[float | None, option("For a whole call.", "SECONDS")]),
     "cache": Flag(Annotated[str | None, option("A SQLite path or redis:// URL.", "WHERE")]),
     "page_timeout": Flag(Annotated[float | None, option("How long --fetch-pages waits.", "SECONDS")]),

@@ -14,7 +14,7 @@ from openclaw_tools.common.errors import ConfigError
 
 if TYPE_CHECKING:
     from openclaw_tools.config.document import Config
-    from openclaw_tools.runtime.provider import Provider, Setup
+    from openclaw_tools.providers.kit.provider import Provider, Setup
 
 
 def providers(
@@ -25,7 +25,7 @@ def providers(
     """List the providers and whether each is ready. They are in detection order."""
     from openclaw_tools.config.loading import load_config
     from openclaw_tools.providers import registry
-    from openclaw_tools.runtime.setup import check_settings
+    from openclaw_tools.providers.kit.setup import check_settings
 
     with reporting_wrong_settings():
         settings = load_config(config)
@@ -44,7 +44,7 @@ def providers(
 
 
 def filter_summary(setup: Setup) -> str:
-    from openclaw_tools.runtime.filters import FILTERS
+    from openclaw_tools.call.filters import FILTERS
 
     return ", ".join(
         f"{name}*" if setup.filters[name] == "local" else name for name in FILTERS if name in setup.filters
@@ -53,7 +53,7 @@ def filter_summary(setup: Setup) -> str:
 
 def _describe(provider: Provider, config: Config) -> dict[str, str]:
     from openclaw_tools.cli.codex import sign_in_obstacle
-    from openclaw_tools.runtime.setup import secret_obstacle, set_up
+    from openclaw_tools.providers.kit.setup import secret_obstacle, set_up
 
     try:
         setup = set_up(provider, config)

@@ -8,7 +8,7 @@ from openclaw_tools.config.loading import Location
 from openclaw_tools.config.paths import is_present
 from openclaw_tools.config.tree import PLUGIN_SECTIONS, key_path, mapping_at, value_at, walk
 from openclaw_tools.providers import registry
-from openclaw_tools.search.choice import PROVIDER_SETTING, has_plugin_record
+from openclaw_tools.providers.choice import PROVIDER_SETTING, has_plugin_record
 
 
 def stale_entries(document: dict[str, Any], location: Location) -> list[Change]:

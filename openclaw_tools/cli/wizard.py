@@ -13,8 +13,8 @@ from openclaw_tools.config.document import Config
 from openclaw_tools.config.profiles import Profiles
 from openclaw_tools.config.references import VARIABLE_NAME
 from openclaw_tools.providers import grok, kimi, registry
-from openclaw_tools.runtime.provider import Provider
-from openclaw_tools.search.choice import is_detected
+from openclaw_tools.providers.choice import is_detected
+from openclaw_tools.providers.kit.provider import Provider
 
 _SKIP = "skip"
 

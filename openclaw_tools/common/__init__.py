@@ -1,1 +1,1 @@
-"""Small helpers that every other package uses: errors, logging, the loop thread, workers and JSON."""
+"""Small helpers that every other package uses: errors, obstacles, logging, dates and JSON."""

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.common.log import logger
+from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.config import profiles
 from openclaw_tools.config.credentials import Credential, Secret, Unavailable, clean_key
 from openclaw_tools.config.paths import Paths
@@ -136,11 +137,14 @@ class Config:
     def plugin_enabled(self, plugin: str) -> bool:
         return not (self._rule_against(plugin) or self._blanket_rule(plugin))
 
-    def plugin_obstacle(self, plugin: str) -> str | None:
+    def plugin_obstacle(self, plugin: str) -> Obstacle | None:
         """Which setting keeps a plugin's providers from running, with the fix."""
         excused = self.found and plugin in self._asked_for
-        cause = self._rule_against(plugin) or (None if excused else self._blanket_rule(plugin))
-        return cause and f"The {plugin} plugin is turned off in {self.origin}: {cause}. Change that there."
+        rule = self._rule_against(plugin) or (None if excused else self._blanket_rule(plugin))
+        if not rule:
+            return None
+        advice = f"The {plugin} plugin is turned off in {self.origin}: {rule}. Change that there."
+        return Obstacle(Cause.TURNED_OFF, advice)
 
     def ask_for(self, plugin: str) -> None:
         """Record that the caller named one of a plugin's providers in code.

@@ -1,11 +1,21 @@
 """From a reply's bytes to text, on a thread or in a child process."""
 
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
 from openclaw_tools.extraction.documents.reading import BINARY_FORMATS, Format, ParsedDocument, RawDocument
 from openclaw_tools.extraction.result import Mode, UnreadableDocument
 from openclaw_tools.fetch.formats import charset_of
-from openclaw_tools.fetch.threads import off_loop
+from openclaw_tools.host.workers import Workers
 from openclaw_tools.net.messages import Reply
 from openclaw_tools.output.failure import Failure
+
+T = TypeVar("T")
+
+_LARGE = 200_000
+# Parsing holds the GIL, so more threads add no speed. With two queues a small page passes the large ones.
+_small_jobs = Workers(2)
+_large_jobs = Workers(2)
 
 
 async def read_content(reply: Reply, format: Format, mode: Mode) -> ParsedDocument:
@@ -26,3 +36,8 @@ async def read_document(document: RawDocument) -> ParsedDocument:
         return await off_loop(len(document.data), document.read)
     except UnreadableDocument as error:
         raise Failure("bad_reply", str(error)) from None
+
+
+def off_loop(size: int, function: Callable[[], T]) -> Awaitable[T]:
+    """Call a function whose cost goes by `size`, in bytes or characters. Cancelling drops it if it waits."""
+    return (_large_jobs if size > _LARGE else _small_jobs).run(function)

@@ -5,36 +5,38 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from openclaw_tools.call.call import Call
 from openclaw_tools.common.json import string
 from openclaw_tools.common.log import logger
+from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.extraction.documents.reading import RawDocument
 from openclaw_tools.extraction.result import Mode
-from openclaw_tools.fetch.content import read_document
+from openclaw_tools.fetch.content import off_loop, read_document
 from openclaw_tools.fetch.direct import Outcome
+from openclaw_tools.fetch.download import site_guard
 from openclaw_tools.fetch.pages import whole_page
-from openclaw_tools.fetch.policy import check_delegable, fetch_policy
-from openclaw_tools.fetch.privacy import may_hold_credential
-from openclaw_tools.fetch.threads import off_loop
+from openclaw_tools.net.guard import SsrfPolicy, looks_internal
 from openclaw_tools.net.messages import origin_of
+from openclaw_tools.net.privacy import may_hold_credential
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.fields import web_url
 from openclaw_tools.output.shapes import FetchOutput, FetchResult
 from openclaw_tools.providers import registry
-from openclaw_tools.runtime.api import Api
-from openclaw_tools.runtime.context import ClientContext
-from openclaw_tools.runtime.provider import Provider
+from openclaw_tools.providers.kit.api import Api, run_provider
+from openclaw_tools.providers.kit.provider import Provider
+from openclaw_tools.settings import Settings
 
 
 class Delegate:
     """The fetch provider. One that was not `named` sees only plain addresses whose page held no text."""
 
-    def __init__(self, provider: Provider, context: ClientContext, *, named: bool) -> None:
+    def __init__(self, provider: Provider, settings: Settings, limit: DomainLimit, *, named: bool) -> None:
         self.named = named
-        setup = context.set_up(provider)
+        setup = settings.set_up(provider)
         self.setup = setup if named else replace(setup, options={**setup.options, "unasked": True})
-        self._context = context
+        self._guard = site_guard(settings, limit)
 
-    async def takes(self, url: str, direct: Outcome) -> bool:
+    async def takes(self, call: Call, url: str, direct: Outcome) -> bool:
         """Whether the provider may be asked for an address at which our own fetch failed."""
         is_final = direct.output.kind == "page" or direct.output.reason in ("blocked", "bad_reply")
         if not direct.lacks_text and (is_final or not self.named):
@@ -44,42 +46,41 @@ class Delegate:
             return False
         try:
             for address in urls:
-                check_delegable(address, self._context)
+                check_delegable(address, self._guard)
         except Failure:
             return False
-        if self._context.config.fetch.ssrf_policy.dangerously_allow_private_network:
-            network = self._context.resources.network
+        if self._guard.dangerously_allow_private_network:
+            network = call.resources.network
             return all([await network.is_public(origin_of(address).host) for address in urls])
         return True
 
-    async def fetch(self, url: str, mode: Mode, direct: Outcome, deadline: float) -> FetchOutput:
+    async def fetch(self, call: Call, url: str, mode: Mode, direct: Outcome) -> FetchOutput:
         async def work(api: Api) -> FetchResult:
             payload = await self.setup.provider.fetch(url, api)
-            return await delegated_page(payload, url, mode, api, self._context, suspect=direct.lacks_text)
+            return await delegated_page(payload, url, mode, api, self._guard, suspect=direct.lacks_text)
 
-        resources = self._context.resources
         reason = direct.output.reason if direct.output.kind == "error" else "bad_reply"
-        resources.events.falling_back(self.setup.provider.id, "web_fetch", reason)
-        return await resources.call_provider(self.setup, work, deadline)
+        call.events.falling_back(self.setup.provider.id, "web_fetch", reason, url)
+        return await run_provider(call, self.setup, work, call.deadline)
 
 
-def choose_delegate(context: ClientContext, given: Provider | None) -> Delegate | None:
+def choose_delegate(settings: Settings, limit: DomainLimit) -> Delegate | None:
     """Return the provider that was given or configured, else Firecrawl if it has a key."""
-    config = context.config
-    if given:
-        return Delegate(given, context, named=True)
+    config = settings.config
+    if settings.page_provider:
+        return Delegate(settings.page_provider, settings, limit, named=True)
     if config.fetch.provider is None:
         firecrawl = registry.find("firecrawl")
-        detected = config.credential(*firecrawl.key_sources) or firecrawl.id in context.overrides
+        detected = config.credential(*firecrawl.key_sources) or firecrawl.id in settings.overrides
         return (
-            Delegate(firecrawl, context, named=False)
+            Delegate(firecrawl, settings, limit, named=False)
             if detected and config.plugin_enabled("firecrawl")
             else None
         )
     for provider in registry.all_providers():
         if provider.id == config.fetch.provider.strip() and provider.can("fetch"):
             enabled = config.plugin_enabled(provider.plugin_id)
-            return Delegate(provider, context, named=True) if enabled else None
+            return Delegate(provider, settings, limit, named=True) if enabled else None
     logger.warning(
         "%s: tools.web.fetch.provider: %r is not a fetch provider. Use firecrawl",
         config.origin,
@@ -88,12 +89,22 @@ def choose_delegate(context: ClientContext, given: Provider | None) -> Delegate 
     return None
 
 
+def check_delegable(url: str, guard: SsrfPolicy) -> None:
+    """Refuse what the guard refuses, and also what only this machine may know of."""
+    host, _, tls = origin_of(url)
+    guard.check_host(host, tls=tls, resolving=False)
+    if looks_internal(host) or guard.trusts(host):
+        raise Failure("blocked", "A private host is never sent to a vendor. Use web_fetch for it.", host)
+    if "@" in url.split("/")[2]:
+        raise Failure("blocked", "An address with a user name or password is never sent to a vendor.")
+
+
 async def delegated_page(
     payload: Mapping[str, Any],
     url: str,
     mode: Mode,
     api: Api,
-    context: ClientContext,
+    guard: SsrfPolicy,
     *,
     suspect: bool = False,
 ) -> FetchResult:
@@ -106,7 +117,7 @@ async def delegated_page(
     provider = api.setup.provider.id
     if final_url := web_url(payload.get("finalUrl")):  # the vendor followed the redirects, unguarded
         host, _, tls = origin_of(final_url)
-        fetch_policy(context).check_host(host, tls=tls, resolving=False)
+        guard.check_host(host, tls=tls, resolving=False)
     title, markdown = string(payload.get("title")), string(payload.get("text"))
     document = RawDocument(markdown.encode(errors="replace"), "markdown", url, mode, "utf-8")
     _, content = await read_document(document)

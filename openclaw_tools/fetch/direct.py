@@ -1,28 +1,29 @@
 """Fetching a page from its own site."""
 
-import asyncio
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import ada_url
 
+from openclaw_tools.call.call import Call
+from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.extraction.result import Extracted, Mode
-from openclaw_tools.fetch.content import read_content
-from openclaw_tools.fetch.download import Downloader, Visit
+from openclaw_tools.fetch.content import off_loop, read_content
+from openclaw_tools.fetch.download import Downloader, Refusal
 from openclaw_tools.fetch.formats import detect_format
 from openclaw_tools.fetch.pages import whole_page
-from openclaw_tools.fetch.privacy import forbids_sharing, holds_credential, is_secret_header
-from openclaw_tools.fetch.threads import off_loop
+from openclaw_tools.net.exchange import Exchange
 from openclaw_tools.net.headers import take_basic_auth
-from openclaw_tools.net.http import BrokenReply
 from openclaw_tools.net.messages import Reply, media_type
-from openclaw_tools.output.failure import Failure
+from openclaw_tools.net.network import BrokenReply
+from openclaw_tools.net.privacy import forbids_sharing, holds_credential, is_secret_header
+from openclaw_tools.output.failure import Failure, timed_out
 from openclaw_tools.output.shapes import FetchOutput
-from openclaw_tools.runtime.context import ClientContext
-from openclaw_tools.runtime.errors import timed_out
+from openclaw_tools.settings import Settings
 
 _EXTRACTORS = {"html": "readability", "markdown": "cf-markdown", "text": "raw"}  # OpenClaw's names
 
@@ -51,31 +52,31 @@ class Outcome(NamedTuple):
 class DirectFetcher:
     """Downloads a page and reads it, with one client's settings."""
 
-    def __init__(self, context: ClientContext) -> None:
-        self.downloader = Downloader(context)
-        self._reads_html = context.config.fetch.readability
-        configured = self.downloader.configured_headers
+    def __init__(self, settings: Settings, limit: DomainLimit) -> None:
+        self.downloader = Downloader(settings, limit)
+        self._reads_html = settings.fetch.readability
+        self._configured = settings.fetch.headers
         self._secrets = [
             secret
-            for name, value in configured.items()
+            for name, value in self._configured.items()
             if is_secret_header(name, value)
             for secret in (value, value.rpartition(" ")[2])  # also the token alone, without "Bearer"
         ]
 
-    async def fetch(self, url: str, mode: Mode, deadline: float) -> Outcome:
+    async def fetch(self, call: Call, url: str, mode: Mode, deadline: float) -> Outcome:
         """Return by the deadline, and raise nothing."""
-        started = time.monotonic()
+        started, seconds = time.monotonic(), deadline - call.clock.time()
         auth, passwords = take_basic_auth(address := ada_url.URL(url))
         secrets = [*passwords, *self._secrets]
-        visit = Visit(self.downloader, address.href, auth, deadline)
+        exchange = self.downloader.exchange(call, address.href, auth)
         lacks_text = private = False
         try:
-            async with asyncio.timeout_at(deadline):
-                reply, content, extractor = await self._arrive(visit, mode)
-                private = bool(auth) or self._is_private(visit, reply)
-                if obstacle := self._obstacle(content, extractor):
+            async with call.clock.timeout_at(deadline):
+                reply, content, extractor = await self._arrive(exchange, mode)
+                private = bool(secrets) or _is_private(exchange, reply)
+                if advice := self._why_unusable(content, extractor):
                     lacks_text = True
-                    raise Failure("bad_reply", obstacle, content.text)
+                    raise Failure("bad_reply", advice, content.text)
                 build = partial(
                     whole_page,
                     _marked_if_cut(content, reply),
@@ -90,33 +91,32 @@ class DirectFetcher:
                 )
                 page = await off_loop(len(content.text), build)
             page = replace(page, private=private, interrupted=isinstance(reply, BrokenReply))
-            return Outcome(page, visit.urls, private=private)
+            return Outcome(page, exchange.urls, private=private)
         except Failure as raised:
             failure = raised
         except TimeoutError:
-            failure = timed_out(time.monotonic() - started)
+            failure = timed_out(seconds)
         except Exception as error:
             failure = Failure("bad_reply", "The page could not be read. Try another source.", repr(error))
-        secrets += self.downloader.configured_headers.values()
-        output = self.downloader.explain(failure, address.href).to_output("web_fetch", secrets)
-        return Outcome(output, visit.urls, lacks_text, private)
+        failure = self.downloader.explained(call, failure, address.href)
+        output = failure.to_output("web_fetch", [*secrets, *self._configured.values()])
+        return Outcome(output, exchange.urls, lacks_text, private)
 
-    async def _arrive(self, visit: Visit, mode: Mode) -> tuple[Reply, Extracted, str]:
+    async def _arrive(self, exchange: Exchange, mode: Mode) -> tuple[Reply, Extracted, str]:
         """Return the first page that does not send its reader on, with its content and its extractor."""
         while True:
-            reply = await visit.download()
+            try:
+                reply = await exchange.send()
+            except Refusal as refusal:
+                raise replace(refusal, detail=await _text_of(refusal.reply)) from None
             format, content = detect_format(reply), Extracted("", "")
             if format != "html" or self._reads_html:
                 format, content = await read_content(reply, format, mode)
             if not content.redirect:
                 return reply, content, _EXTRACTORS.get(format, format)
-            visit.redirect(reply, content.redirect)
+            exchange.redirect(reply, content.redirect)
 
-    def _is_private(self, visit: Visit, reply: Reply) -> bool:
-        signed_in = bool(self._secrets) or visit.got_private_cookie
-        return signed_in or forbids_sharing(reply.headers) or any(map(holds_credential, visit.urls))
-
-    def _obstacle(self, content: Extracted, extractor: str) -> str | None:
+    def _why_unusable(self, content: Extracted, extractor: str) -> str | None:
         if content.obstacle:
             return f"{content.obstacle} {_ELSEWHERE}"
         if content.text.strip():
@@ -124,6 +124,19 @@ class DirectFetcher:
         if extractor != _EXTRACTORS["html"]:
             return "The document is empty. Try another source."
         return f"{_NO_TEXT} {_ELSEWHERE}" if self._reads_html else _NO_READER
+
+
+def _is_private(exchange: Exchange, reply: Reply) -> bool:
+    if exchange.got_private_cookie or forbids_sharing(reply.headers):
+        return True
+    return any(map(holds_credential, exchange.urls))
+
+
+async def _text_of(error_page: Reply | None) -> str:
+    if error_page:
+        with suppress(Failure):  # the status says enough about a body that is not text
+            return (await read_content(error_page, detect_format(error_page), "text")).content.text
+    return ""
 
 
 def _marked_if_cut(content: Extracted, reply: Reply) -> Extracted:

@@ -1,34 +1,26 @@
-"""A guarded GET with the configured headers, and the redirects that follow from it."""
+"""Requests to sites: guarded, with the configured headers, a few at a time, and reported."""
 
-from __future__ import annotations
-
+import asyncio
 import time
-from collections.abc import Hashable, Mapping
-from contextlib import suppress
-from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
 
-from openclaw_tools.common.log import logger
-from openclaw_tools.config.settings import FetchSettings
-from openclaw_tools.fetch.content import read_content
-from openclaw_tools.fetch.formats import MAX_DOCUMENT_BYTES, detect_format, download_limit
-from openclaw_tools.fetch.policy import fetch_policy
-from openclaw_tools.fetch.privacy import forbids_sharing
-from openclaw_tools.net.headers import is_sendable
-from openclaw_tools.net.http import Redirects, Rules, follow, is_redirect
+from openclaw_tools.call.call import Call
+from openclaw_tools.call.store.names import stored_name
+from openclaw_tools.call.throttles import RetryAfter
+from openclaw_tools.config.domains import DomainLimit
+from openclaw_tools.fetch.formats import download_limit
+from openclaw_tools.net.exchange import Exchange, Peer, Send
+from openclaw_tools.net.guard import SsrfPolicy
 from openclaw_tools.net.messages import Reply, Request, media_type, origin_of
-from openclaw_tools.net.retry import retry_after, with_retries
+from openclaw_tools.net.network import Rules
+from openclaw_tools.net.retry import retry_after
 from openclaw_tools.output.failure import Failure
-from openclaw_tools.runtime.context import ClientContext
-from openclaw_tools.runtime.errors import reason_for_status
-
-if TYPE_CHECKING:
-    from openclaw_tools.net.cookies import Cookies
+from openclaw_tools.providers.kit.replies import reason_for_status
+from openclaw_tools.settings import Settings
 
 _REDIRECTS = 5
 _MIN_BYTES = 32_000
-_OUR_HEADERS = ("accept", "accept-language", "user-agent", "sec-fetch-mode")
 _TRANSIENT = (408, 429, 500, 502, 503, 504)
 _ADVICE = {
     "auth": "The site refuses access. Try another source.",
@@ -39,129 +31,135 @@ _PROXY_HINT = "A proxy is set, but web_fetch uses it only with tools.web.fetch.u
 
 
 class Downloader:
-    """Sends one client's requests to sites: guarded, paced, retried and reported."""
+    """Makes one client's exchanges with sites.
 
-    def __init__(self, context: ClientContext) -> None:
-        settings = context.config.fetch
-        self._resources = context.resources
-        self._max_bytes = settings.max_response_bytes
-        self.max_redirects = _REDIRECTS if settings.max_redirects is None else settings.max_redirects
-        self.configured_headers = _configured_headers(settings)
+    Attributes:
+        guard: Where they may go.
+        headers: What each request carries.
+    """
+
+    def __init__(self, settings: Settings, limit: DomainLimit) -> None:
+        fetch = settings.fetch
+        self.guard = site_guard(settings, limit)
         self.headers = {
             "Accept": "text/markdown, text/html;q=0.9, */*;q=0.1",
-            "User-Agent": settings.user_agent,
+            "User-Agent": fetch.user_agent,
             "Accept-Language": "en-US,en;q=0.9",
-            **self.configured_headers,
+            **fetch.headers,
         }
+        self._max_bytes = fetch.max_response_bytes
         self._rules = Rules(
-            fetch_policy(context), keep_partial=True, use_proxy=settings.use_trusted_env_proxy
+            self.guard,
+            self._cap,
+            max_redirects=_REDIRECTS if fetch.max_redirects is None else fetch.max_redirects,
+            keep_partial=True,
+            keep_cookies=True,
+            use_proxy=fetch.use_trusted_env_proxy,
         )
 
-    async def send(self, request: Request, deadline: float) -> Reply:
-        """Return a success or a redirect. Any other status is raised as a `Failure`."""
-        on_retry = partial(self._resources.events.retrying, "web_fetch")
-        return await with_retries(partial(self._attempt, request), deadline, on_retry)
+    def exchange(self, call: Call, url: str, headers: Mapping[str, str]) -> Exchange:
+        """A GET with some further headers. Sending it raises a `Refusal` for an error status."""
+        request = Request("GET", url, {**self.headers, **headers})
+        return Exchange(call.resources.network, request, self._rules, _Site(call))
 
-    def explain(self, failure: Failure, url: str) -> Failure:
+    def explained(self, call: Call, failure: Failure, url: str) -> Failure:
         """Add the likely cause of a failed connection on a machine whose way out is a proxy."""
+        if failure.reason not in ("network", "timeout") or failure.status or self._rules.use_proxy:
+            return failure
         host, port, tls = origin_of(url)
-        unconnected = failure.reason in ("network", "timeout") and failure.status is None
-        if (
-            unconnected
-            and not self._rules.use_proxy
-            and self._resources.network.proxies.choose(host, port, tls=tls)
-        ):
-            failure.advice += f" {_PROXY_HINT}"
-        return failure
-
-    async def _attempt(self, request: Request) -> Reply:
-        resources, host = self._resources, origin_of(request.url).host
-        await resources.pace_host(host)
-        # A refusal of the guard is raised here, before a request is reported that is never sent.
-        exchange = resources.network.hop(
-            request, replace(self._rules, max_bytes=partial(self._cap, request.url))
-        )
-        resources.events.emit("request", "web_fetch", f"GET {host}")  # a path can hold a secret
-        started, status = time.monotonic(), None
-        try:
-            reply = await exchange
-            status = reply.status
-        finally:
-            resources.events.responded("web_fetch", status, 1000 * (time.monotonic() - started))
-        if not (reply.ok or is_redirect(reply)):
-            raise await _refusal(reply)
-        return reply
+        has_proxy = call.resources.network.proxies.choose(host, port, tls=tls)
+        return replace(failure, advice=f"{failure.advice} {_PROXY_HINT}") if has_proxy else failure
 
     def _cap(self, url: str, headers: Mapping[str, str]) -> int:
         usual = download_limit(url, media_type(headers))
-        return min(max(self._max_bytes, _MIN_BYTES), MAX_DOCUMENT_BYTES) if self._max_bytes else usual
+        return max(self._max_bytes, _MIN_BYTES) if self._max_bytes else usual
 
 
-class Visit:
-    """The requests of one fetch, which share their cookies and their count of redirects.
+class Refusal(Failure):
+    """A site's error status. `reply` may say more, unless no request was sent."""
 
-    Attributes:
-        urls: The address of each request so far.
-        got_private_cookie: A redirect that was not for sharing set a cookie, as a sign-in link does.
-    """
-
-    def __init__(self, downloader: Downloader, url: str, auth: Mapping[str, str], deadline: float) -> None:
-        self.urls = [url]
-        self.got_private_cookie = False
-        self._downloader = downloader
-        self._deadline = deadline
-        self._request = Request("GET", url, {**downloader.headers, **auth})
-        self._redirects = Redirects(downloader.max_redirects)
-        self._cookies: Cookies | None = None
-
-    async def download(self) -> Reply:
-        """Return the first reply from here on that is not an HTTP redirect."""
-        while True:
-            request = self._cookies.attach(self._request) if self._cookies else self._request
-            reply = await self._downloader.send(request, self._deadline)
-            if not is_redirect(reply):
-                return reply
-            self.redirect(reply)
-
-    def redirect(self, reply: Reply, location: str | None = None) -> None:
-        """Move on to where a reply's header leads, or to the `location` that its body names."""
-        self._redirects.leave(self._request, self._cookie_contents)
-        if "set-cookie" in reply.headers:
-            from openclaw_tools.net.cookies import Cookies  # slow to import, and seldom needed
-
-            self._cookies = self._cookies or Cookies()
-            self._cookies.keep(reply)
-            self.got_private_cookie |= forbids_sharing(reply.headers)
-        self._request = follow(self._request, reply, location)
-        self._redirects.check(self._request, self._cookie_contents)
-        self.urls.append(self._request.url)
-
-    @property
-    def _cookie_contents(self) -> Hashable:
-        return self._cookies.contents if self._cookies else frozenset()
+    reply: Reply | None = None
 
 
-async def _refusal(reply: Reply) -> Failure:
+class _Site(Peer):
+    """The sites of one exchange. Their requests are paced by host, and cost nothing."""
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+
+    def seconds_left(self) -> float:
+        return self._call.seconds_left
+
+    async def attempt(self, request: Request, send: Send) -> Reply:
+        call, origin = self._call, origin_of(request.url)
+        throttles = call.resources.throttles
+        delay, slots = throttles.retry_after(origin, call.scope), throttles.slots(origin)
+        await self._pace(origin.host, delay)
+        async with slots.hold(call.clock):
+            while delay.is_pending:  # the site asked for it while this call waited for its slot
+                await self._pace(origin.host, delay)
+            reply = await self._report(request, send)
+            slots.answered()
+            if not (reply.ok or reply.is_redirect):
+                refusal = _refusal(reply)
+                delay.remember(refusal)
+                raise refusal
+        return reply
+
+    def retrying(self, request: Request, failure: Failure, wait: float) -> None:
+        self._call.events.retrying("web_fetch", failure, wait, request.url)
+
+    async def _pace(self, host: str, delay: RetryAfter) -> None:
+        call, resources = self._call, self._call.resources
+        with call.queueing():
+            if wait := delay.rest(call.seconds_left):
+                await asyncio.sleep(wait)
+            if rate := resources.throttles.host_rate:
+                await resources.store.pace(f"web_fetch:{stored_name(host)}", rate, call.seconds_left)
+
+    async def _report(self, request: Request, send: Send) -> Reply:
+        events, started, status = self._call.events, time.monotonic(), None
+        # Only the host is logged, since a path can hold a secret.
+        events.requesting("web_fetch", f"{request.method} {origin_of(request.url).host}", request.url)
+        try:
+            reply = await send()
+            status = reply.status
+        finally:
+            events.responded("web_fetch", status, 1000 * (time.monotonic() - started), url=request.url)
+        return reply
+
+
+def _refusal(reply: Reply) -> Refusal:
     reason = "auth" if reply.status == 402 else reason_for_status(reply.status)
-    detail = ""
-    with suppress(Failure):  # the status says enough about a body that is not text
-        detail = (await read_content(reply, detect_format(reply), "text")).content.text
-    return Failure(
+    refusal = Refusal(
         reason,
         f"HTTP {reply.status}. {_ADVICE.get(reason, 'Check the address, or try another source.')}",
-        detail,
         attempts=3 if reply.status in _TRANSIENT else 1,
         retry_after=retry_after(reply.headers),
         status=reply.status,
     )
+    refusal.reply = reply
+    return refusal
 
 
-def _configured_headers(settings: FetchSettings) -> dict[str, str]:
-    last_wins = {name.lower(): (name, value) for name, value in settings.headers.items()}
-    headers = {}
-    for name, value in last_wins.values():
-        if is_sendable(name, value) and name.lower() not in _OUR_HEADERS:
-            headers[name] = value.strip()
-        else:
-            logger.warning("tools.web.fetch.headers: %r cannot be sent, and is left out", name)
-    return headers
+@dataclass(frozen=True)
+class _SiteGuard(SsrfPolicy):
+    """The address guard with the domain limit, which so binds every redirect too."""
+
+    limit: DomainLimit = DomainLimit()
+    on_command_line: bool = False
+
+    def check_host(self, host: str, *, tls: bool, resolving: bool) -> None:
+        if obstacle := self.limit.obstacle(host):
+            raise Failure("blocked", obstacle, host)
+        super().check_host(host, tls=tls, resolving=resolving)
+
+    @property
+    def _allow_list(self) -> str:
+        return "--private-hosts" if self.on_command_line else super()._allow_list
+
+
+def site_guard(settings: Settings, limit: DomainLimit) -> SsrfPolicy:
+    """The guard for the addresses that a model, a page or a search chose."""
+    policy = asdict(settings.fetch.ssrf_policy)
+    return _SiteGuard(**policy, limit=limit, on_command_line=settings.on_command_line)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from openclaw_tools.extraction.result import Extracted, Mode
-from openclaw_tools.fetch.privacy import holds_credential
+from openclaw_tools.net.privacy import holds_credential
 from openclaw_tools.output.fields import published_day, web_url
 from openclaw_tools.output.redaction import mask_whole
 from openclaw_tools.output.sanitize import inert

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from openclaw_tools.output.shapes import ErrorOutput, FetchOutput, FetchResult
-from openclaw_tools.runtime.context import ClientContext
+from openclaw_tools.settings import Settings
 
 MIN_CHARS = 100
 
@@ -13,7 +13,7 @@ def window(page: FetchResult, offset: int, max_chars: int) -> FetchOutput:
     total, end = page.raw_length, offset + max_chars
     if offset and offset >= total:
         advice = f"offset is past the end: the page has {total} characters. Use a smaller one."
-        return ErrorOutput(provider="web_fetch", reason="bad_request", advice=advice, usage=page.usage)
+        return ErrorOutput(provider="web_fetch", reason="bad_request", advice=advice)
     if end >= total:
         return replace(page, text=page.text[offset:]) if offset else page
     note = f"Cut at character {end} of {total}. Fetch with offset={end} for more, or with query to search it."
@@ -31,16 +31,16 @@ def section(page: FetchResult, start: int | None, max_chars: int) -> FetchOutput
 
 
 async def matching(
-    page: FetchResult, query: str, offset: int, max_chars: int, context: ClientContext, deadline: float
+    page: FetchResult, query: str, offset: int, max_chars: int, settings: Settings, seconds: float
 ) -> FetchOutput:
-    """Return the passages from `offset` on that best match `query`. Raises `TimeoutError` at the deadline."""
+    """Return the passages from `offset` on that best match `query`. Raises `TimeoutError` after `seconds`."""
     from openclaw_tools.extraction.passages import Source  # a search alone must not load the ranker
     from openclaw_tools.fetch.passages import choose_passages
 
     if page.raw_length - offset <= max_chars:
         return window(page, offset, max_chars)
     source = Source(page.text[offset:], page.title)
-    excerpts = await choose_passages([source], query, max_chars, context, deadline)
+    excerpts = await choose_passages([source], query, max_chars, settings, seconds)
     notes = (*page.notes, *excerpts.notes)
     if not (excerpts.matched and excerpts.texts[0]):
         unmatched = replace(page, notes=(*notes, "Nothing on the page matches the query."))

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from openclaw_tools.common.log import logger
-from openclaw_tools.common.workers import Workers
 from openclaw_tools.extraction.passages import Ranking, Source
+from openclaw_tools.host.workers import Workers
 from openclaw_tools.output.sanitize import sanitize
-from openclaw_tools.runtime.context import ClientContext, Reranker
+from openclaw_tools.settings import Reranker, Settings
 
 # Ranking holds the GIL, so more threads add no speed. A reranker that hangs must not hold those threads.
 _rankers = Workers(2)
@@ -26,16 +26,17 @@ class Excerpts(NamedTuple):
 
 
 async def choose_passages(
-    sources: Sequence[Source], query: str, max_chars: int, context: ClientContext, deadline: float
+    sources: Sequence[Source], query: str, max_chars: int, settings: Settings, seconds: float
 ) -> Excerpts:
-    """The excerpts sum to at most `max_chars`. Raises `TimeoutError` at the deadline."""
+    """The excerpts sum to at most `max_chars`. Raises `TimeoutError` after `seconds`."""
+    deadline = asyncio.get_running_loop().time() + seconds
     async with asyncio.timeout_at(deadline):
-        if context.rerank is None:
+        if settings.rerank is None:
             return await _rankers.run(lambda: _select(Ranking(sources, query), max_chars))
         ranking = await _rankers.run(Ranking, sources, query)
         shortlist = await _rankers.run(ranking.shortlist)
-        patience = min(context.page_timeout, deadline - asyncio.get_running_loop().time() - _SELECTING_S)
-        scores, notes = await _rerank(context.rerank, query, shortlist, patience)
+        patience = min(settings.page_timeout, deadline - asyncio.get_running_loop().time() - _SELECTING_S)
+        scores, notes = await _rerank(settings.rerank, query, shortlist, patience)
         return await _rankers.run(_select, ranking, max_chars, scores, notes)
 
 
@@ -53,7 +54,7 @@ async def _rerank(
         return None, ()
     try:
         async with asyncio.timeout(patience):
-            return await _rerankers.run(_scores, rerank, query, passages), ()
+            return await _rerankers.run_callback(_scores, rerank, query, passages), ()
     except TimeoutError:
         problem = "was late"
     except Exception:
@@ -63,10 +64,7 @@ async def _rerank(
 
 
 def _scores(rerank: Reranker, query: str, passages: list[str]) -> list[float]:
-    try:
-        scores = [float(score) for score in rerank(query, list(passages))]
-    except (SystemExit, StopIteration) as error:  # neither can travel through a future
-        raise RuntimeError(f"rerank raised {type(error).__name__}") from error
+    scores = [float(score) for score in rerank(query, list(passages))]
     if len(scores) != len(passages) or any(map(math.isnan, scores)):
         raise ValueError(f"rerank must return one number for each of the {len(passages)} passages")
     return scores

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from openclaw_tools.common.json import Json, dig
+from openclaw_tools.config.domains import DomainLimit, read_limit
 from openclaw_tools.config.settings import CodexSettings
-from openclaw_tools.limits.domains import DomainLimit, read_limit
 from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.output.citations.sources import Source
 from openclaw_tools.providers.codex.settings import location

@@ -7,17 +7,16 @@ from typing import Any, Literal, get_args
 from openclaw_tools.common.errors import ConfigError, suggest
 from openclaw_tools.common.json import Json
 from openclaw_tools.config.document import Config
+from openclaw_tools.config.domains import ALLOWED_DOMAINS, DomainLimit, configured_limit, read_limit
+from openclaw_tools.config.policy import ToolPolicy
 from openclaw_tools.config.settings import CodexSettings
-from openclaw_tools.limits.domains import ALLOWED_DOMAINS, DomainLimit, configured_limit, read_limit
-from openclaw_tools.limits.policy import ToolPolicy
 from openclaw_tools.native.hosted import HostedTool, Vendor
 from openclaw_tools.native.model import APP_SERVER, CHATGPT, RESPONSES, ModelInfo
 from openclaw_tools.native.vendors import vendor_of
 from openclaw_tools.native.vendors.unknown import UNKNOWN
-from openclaw_tools.operations.catalog import CATALOG
+from openclaw_tools.providers.choice import ProviderChoice, pinned_providers
 from openclaw_tools.providers.codex.settings import ENABLED
-from openclaw_tools.runtime.provider import Provider
-from openclaw_tools.search.choice import ProviderChoice, pinned_providers
+from openclaw_tools.providers.kit.provider import Provider
 
 Native = Literal["auto", "never", "always", "any"]
 """Which models use their vendor's hosted search. `resolve_route` explains the values."""
@@ -149,7 +148,8 @@ class Router:
         return vendor.model_obstacle(model, self._settings, vouched or self._native == "always")
 
     def _decide(self, model: ModelInfo, terms: CallTerms, limit: DomainLimit) -> Route:
-        if obstacle := self.policy.obstacle(CATALOG["web_search"], model):
+        obstacle: str | None
+        if obstacle := self.policy.obstacle("web_search", model):
             return Route("off", obstacle)
         if not terms.allowed:
             return Route("off", "Search is not allowed in this turn.")

@@ -1,33 +1,29 @@
 """The default sender: aiohttp's connection pools, which dial only addresses that the guard has seen."""
 
-import asyncio
 import os
 import socket
 import ssl
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import nullcontext
 from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
-from openclaw_tools.common import loop
-from openclaw_tools.common.fork import after_fork
+from openclaw_tools.host import loop
+from openclaw_tools.host.fork import after_fork
 from openclaw_tools.net.addresses import Address, canonical_host
 from openclaw_tools.net.certificates import Authorities
 from openclaw_tools.net.dns import look_up, look_up_configured
 from openclaw_tools.net.guard import Endpoint, Guard
 from openclaw_tools.net.messages import Attempts, Reader, Reply, Request, Stream, network_failure
-from openclaw_tools.net.pool import IdleConnections, Lease, LeasingConnector
+from openclaw_tools.net.pool import IdleConnections, Lease, LeasingConnector, Ramp
 from openclaw_tools.net.proxies import check_proxy, is_socks
-from openclaw_tools.net.ramp import Ramp
 from openclaw_tools.output.failure import Failure
 
 _MAX_CONNECTIONS = 256
-_FETCHES_PER_HOST = 6
 _PROVIDER_IDLE_S = 50  # load balancers commonly forget a connection after 60
 _SITE_IDLE_S = 15
 _CONNECT_S = 10  # leaves time to try again; the call's deadline covers the rest
@@ -47,13 +43,12 @@ class Connections:
         self._pools: dict[tuple[Guard, str | None], _Pool] = {}
         self._authorities = Authorities.from_env(os.environ)
         self._ramps: defaultdict[Guard, Ramp] = defaultdict(Ramp)
-        self._host_limits: WeakValueDictionary[tuple[object, ...], asyncio.Semaphore] = WeakValueDictionary()
 
     async def exchange(self, request: Request, guard: Guard, proxy: str | None, read: Reader) -> Reply:
         lease = None
         try:
             url = URL(request.url, encoded=True)
-            async with self._turn(guard, url):
+            async with self._ramps[guard] if isinstance(guard, Endpoint) else nullcontext():
                 pool = self._pools.get((guard, proxy)) or self._open_pool(guard, proxy)
                 uses_tls = url.scheme == "https" or (proxy or "").lower().startswith("https:")
                 with Lease(pool.idle) as lease:
@@ -74,12 +69,6 @@ class Connections:
     async def close(self) -> None:
         pools, self._pools = self._pools, {}
         await loop.close(*(pool.session for pool in pools.values()))
-
-    def _turn(self, guard: Guard, url: URL) -> AbstractAsyncContextManager[None]:
-        """A provider takes many requests at once. A site takes a few, so one that hangs holds up no other."""
-        if isinstance(guard, Endpoint):
-            return self._ramps[guard]
-        return self._host_limits.setdefault((url.raw_host, url.port), asyncio.Semaphore(_FETCHES_PER_HOST))
 
     def _open_pool(self, guard: Guard, proxy: str | None) -> "_Pool":
         pool = self._pools[guard, proxy] = _new_pool(guard, proxy)

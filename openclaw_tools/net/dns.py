@@ -6,9 +6,9 @@ from concurrent.futures import Future
 from functools import partial
 from ipaddress import ip_address
 
-from openclaw_tools.common.fork import after_fork
-from openclaw_tools.common.threads import unpatched
-from openclaw_tools.common.workers import Workers
+from openclaw_tools.host.fork import after_fork
+from openclaw_tools.host.threads import unpatched
+from openclaw_tools.host.workers import Workers
 from openclaw_tools.net.addresses import Address
 
 

@@ -1,10 +1,13 @@
 """Where a request may go. Asked about every hop, and about every address before it is dialled."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Protocol, Self
 
+from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.config.settings import SsrfSettings
 from openclaw_tools.config.validation import validate
 from openclaw_tools.net.addresses import (
@@ -23,6 +26,7 @@ from openclaw_tools.output.failure import Failure
 
 _POLICY = "tools.web.fetch.ssrfPolicy"
 _NEVER_ALLOWED = "The host is an unspecified, link-local or cloud metadata address, which no setting allows."
+_HOST_NAME = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 _INTRANET_SUFFIXES = (".lan", ".home", ".corp", ".svc", ".test")
 
 
@@ -40,9 +44,6 @@ class Guard(Protocol):
 class SsrfPolicy(SsrfSettings):
     """The guard for addresses that a model or a page chose: the public internet, unless widened."""
 
-    hostname_allowlist: tuple[str, ...] = ()
-    """If there are any, only these hosts: exact names, or `*.suffix`."""
-
     @classmethod
     def model_validate(cls, mapping: Mapping[str, Any]) -> Self:
         """Build a policy from OpenClaw's key names, such as `allowedHostnames`."""
@@ -50,11 +51,14 @@ class SsrfPolicy(SsrfSettings):
 
     def blocks(self, host: str) -> bool:
         """Whether a name or literal address is refused as it stands, before any lookup."""
-        return self._obstacle(canonical_host(host)) is not None
+        try:
+            self._check_spelling(canonical_host(host))
+        except Failure:
+            return True
+        return False
 
     def check_host(self, host: str, *, tls: bool, resolving: bool) -> None:
-        if obstacle := self._obstacle(host):
-            raise Failure("blocked", obstacle, host)
+        self._check_spelling(host)
         if address := parse_address(host):
             self.check_addresses(host, [address])
 
@@ -63,12 +67,15 @@ class SsrfPolicy(SsrfSettings):
             raise Failure("blocked", _NEVER_ALLOWED, host)
         if self.dangerously_allow_private_network:
             return
-        if not self.trusts(host):
-            if private := [address for address in addresses if is_private(address, self._open_ranges)]:
-                raise Failure("blocked", _private_advice(private), host)
-        elif any(map(is_loopback, addresses)) and not _names_loopback(host):
-            advice = f"The host resolves to loopback. That takes {_POLICY}.dangerouslyAllowPrivateNetwork."
+        if any(map(is_loopback, addresses)) and not _names_loopback(host):
+            advice = (
+                f"The host resolves to loopback. Use localhost, and list that in {self._allow_list}, or set "
+                f"{_POLICY}.dangerouslyAllowPrivateNetwork."
+            )
             raise Failure("blocked", advice, host)
+        private = [address for address in addresses if is_private(address, self._open_ranges)]
+        if private and not self.trusts(host):
+            raise Failure("blocked", self._private_advice(private), host)
 
     @property
     def _open_ranges(self) -> Networks:
@@ -81,18 +88,32 @@ class SsrfPolicy(SsrfSettings):
     def trusts(self, host: str) -> bool:
         return host in map(_ascii_host, self.allowed_hostnames)
 
-    def _obstacle(self, host: str) -> str | None:
+    def _check_spelling(self, host: str) -> None:
         if _matches(host, self.blocked_hostnames):
-            return f"The host is listed in {_POLICY}.blockedHostnames."
-        if self.hostname_allowlist and not _matches(host, self.hostname_allowlist):
-            return "The host is not in hostnameAllowlist."
+            raise Failure("blocked", f"The host is listed in {_POLICY}.blockedHostnames.", host)
         if self.dangerously_allow_private_network or self.trusts(host):
-            return None
-        if (address := parse_address(host)) is None:
-            return _private_advice([]) if is_private_name(host) else None
-        if is_forbidden(address):
-            return _NEVER_ALLOWED
-        return _private_advice([address]) if is_private(address, self._open_ranges) else None
+            return
+        if address := parse_address(host):
+            self.check_addresses(host, [address])
+        elif is_private_name(host):
+            raise Failure("blocked", self._private_advice([]), host)
+
+    @property
+    def _allow_list(self) -> str:
+        """What the caller would list a private host in."""
+        return "the client's private_hosts="
+
+    def _private_advice(self, addresses: Sequence[Address]) -> str:
+        advice = (
+            f"The host is on a private network. To allow it, list it in {self._allow_list}, "
+            f"or in {_POLICY}.allowedHostnames of a config that you name."
+        )
+        if addresses and all(address in FAKE_IPV4 or address in FAKE_IPV6 for address in addresses):
+            advice += (
+                " Fake-IP proxies use its range too. Behind one, set "
+                f"{_POLICY}.allowRfc2544BenchmarkRange and .allowIpv6UniqueLocalRange."
+            )
+        return advice
 
 
 @dataclass(frozen=True)
@@ -137,6 +158,18 @@ def looks_internal(host: str) -> bool:
     return "." not in host or host.endswith(_INTRANET_SUFFIXES) or is_private_name(host)
 
 
+def read_hosts(hosts: Iterable[str] | None) -> tuple[str, ...]:
+    """The `private_hosts` keyword as exact hosts. Raises `ConfigError` for anything more than a host."""
+    listed = [hosts] if isinstance(hosts, str) else hosts or ()
+    with suppress(TypeError, AttributeError, UnicodeError):
+        read = tuple(map(_ascii_host, listed))
+        if all(parse_address(host) or _HOST_NAME.fullmatch(host) for host in read):
+            return read
+    raise ConfigError(
+        "private_hosts must be a list of exact hosts such as wiki.corp, with no scheme, port, path or *."
+    )
+
+
 def _ascii_host(name: str) -> str:
     name = canonical_host(name)
     return name if name.isascii() else name.encode("idna").decode()
@@ -151,12 +184,3 @@ def _matches(host: str, patterns: Iterable[str]) -> bool:
 
 def _names_loopback(host: str) -> bool:
     return parse_address(host) is not None or f".{host}".endswith((".localhost", ".localhost.localdomain"))
-
-
-def _private_advice(addresses: Sequence[Address]) -> str:
-    if addresses and all(address in FAKE_IPV4 or address in FAKE_IPV6 for address in addresses):
-        return (
-            "The host has an address in a range that fake-IP proxies use. Behind such a proxy, set "
-            f"{_POLICY}.allowRfc2544BenchmarkRange and .allowIpv6UniqueLocalRange."
-        )
-    return f"The host is on a private network. To allow it, add it to {_POLICY}.allowedHostnames."

@@ -13,6 +13,8 @@ from openclaw_tools.net.addresses import canonical_host
 from openclaw_tools.net.guard import Guard
 from openclaw_tools.output.failure import Failure
 
+REDIRECTS = {301, 302, 303, 307, 308}
+
 
 class Origin(NamedTuple):
     host: str
@@ -54,6 +56,10 @@ class Reply:
     @property
     def ok(self) -> bool:
         return 200 <= self.status < 300
+
+    @property
+    def is_redirect(self) -> bool:
+        return self.status in REDIRECTS
 
     @property
     def text(self) -> str:

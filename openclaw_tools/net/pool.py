@@ -1,4 +1,4 @@
-"""aiohttp's connection pool, with the means to drop idle connections before they expire."""
+"""aiohttp's connection pool, with the means to open connections gradually and to drop idle ones early."""
 
 import asyncio
 import socket
@@ -16,6 +16,10 @@ from aiohttp.connector import Connection
 
 _UNACKNOWLEDGED_MS = 3000
 _SUSPECT_SILENCE_S = 0.2
+
+_FIRST_WINDOW = 64
+_FINISHED_TO_WIDEN = 4
+_PATIENCE_S = 0.3
 
 
 class _Rest(NamedTuple):
@@ -118,3 +122,34 @@ def _limit_unacknowledged_time(transport: asyncio.Transport) -> None:
         with suppress(OSError):
             sock = transport.get_extra_info("socket")
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _UNACKNOWLEDGED_MS)
+
+
+class Ramp:
+    """A context manager that admits requests as TCP's slow start admits packets.
+
+    A burst on a cold pool finishes sooner if the first connections are reused than if every call
+    pays for a TLS handshake. No request waits long: one that has waited a while widens the window.
+    """
+
+    def __init__(self) -> None:
+        self._window = asyncio.Semaphore(_FIRST_WINDOW)
+        self._waiting = 0
+        self._finished = 0
+
+    async def __aenter__(self) -> None:
+        if not self._window.locked():
+            await self._window.acquire()
+            return
+        widening = asyncio.get_running_loop().call_later(_PATIENCE_S, self._window.release)
+        self._waiting += 1
+        try:
+            await self._window.acquire()
+        finally:
+            self._waiting -= 1
+            widening.cancel()
+
+    async def __aexit__(self, *error: object) -> None:
+        self._window.release()
+        self._finished += 1
+        if self._waiting and self._finished % _FINISHED_TO_WIDEN == 0:
+            self._window.release()

@@ -36,4 +36,9 @@ class Failure(Exception):
             reason=self.reason,
             advice=inert(redact(self.advice, secrets)),
             detail=inert(" ".join(detail.split())[:_MAX_DETAIL]),
+            status=self.status,
         )
+
+
+def timed_out(seconds: float) -> Failure:
+    return Failure("timeout", f"Timed out after {seconds:.1f} s. Try again, or raise timeout.")

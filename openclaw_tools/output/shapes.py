@@ -165,6 +165,8 @@ class ErrorOutput(BaseOutput):
     advice: str = ""
     detail: str = ""
     docs: str | None = None
+    status: int | None = None
+    """The HTTP status behind the error, or None if there was none."""
 
     @property
     def message(self) -> str:

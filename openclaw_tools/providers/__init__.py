@@ -1,5 +1,6 @@
 """The plugin API: all that a provider is written with. Each module beside this one is a vendor's."""
 
+from openclaw_tools.call.filters import DATE_FILTERS, FRESHNESS_DAYS
 from openclaw_tools.common.dates import day_after
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.common.json import Json, compact, dig, string
@@ -10,10 +11,8 @@ from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.fields import host_of, web_url, within
 from openclaw_tools.output.shapes import Reason
 from openclaw_tools.output.usage import Usage
-from openclaw_tools.runtime.api import Api
-from openclaw_tools.runtime.errors import message_of
-from openclaw_tools.runtime.filters import DATE_FILTERS, FRESHNESS_DAYS
-from openclaw_tools.runtime.payloads import (
+from openclaw_tools.providers.kit.api import Api
+from openclaw_tools.providers.kit.payloads import (
     LONG_SNIPPET,
     NoResults,
     answer,
@@ -27,10 +26,17 @@ from openclaw_tools.runtime.payloads import (
     unmarked,
     within_dates,
 )
-from openclaw_tools.runtime.provider import Option, Provider, Setup, local, native
-from openclaw_tools.runtime.queries import google_language, google_period, month_first, with_sites
-from openclaw_tools.runtime.receipts import Receipt
-from openclaw_tools.runtime.request import SearchRequest, today
+from openclaw_tools.providers.kit.provider import Option, Provider, Setup, local, native
+from openclaw_tools.providers.kit.receipts import Receipt
+from openclaw_tools.providers.kit.replies import message_of
+from openclaw_tools.providers.kit.request import (
+    SearchRequest,
+    google_language,
+    google_period,
+    month_first,
+    today,
+    with_sites,
+)
 
 __all__ = [
     "DATE_FILTERS",

@@ -31,8 +31,8 @@ from openclaw_tools.providers import (
     string,
     within_dates,
 )
-from openclaw_tools.runtime.base_url import BaseUrl
-from openclaw_tools.runtime.errors import reason_for_status
+from openclaw_tools.providers.kit.base_url import BaseUrl
+from openclaw_tools.providers.kit.replies import reason_for_status
 
 _ROW_LISTS = """
     data.web data.news data.images data.research data.developer data.results data.data data

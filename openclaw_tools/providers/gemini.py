@@ -6,11 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 
+from openclaw_tools.call.keys import resolve_key
 from openclaw_tools.config.credentials import Credential, Unavailable
+from openclaw_tools.net.exchange import Exchange, Peer
 from openclaw_tools.net.guard import SsrfPolicy
 from openclaw_tools.net.headers import is_sendable
-from openclaw_tools.net.http import Rules, follow
 from openclaw_tools.net.messages import Request, origin_of
+from openclaw_tools.net.network import Rules
 from openclaw_tools.providers import (
     DATE_FILTERS,
     Api,
@@ -34,7 +36,6 @@ from openclaw_tools.providers import (
     reported_usage,
     today,
 )
-from openclaw_tools.runtime.keys import resolve_key
 
 _ORIGIN = "https://generativelanguage.googleapis.com"
 _DAYS = {"week": 7, "month": 30, "year": 365}
@@ -158,12 +159,17 @@ def _time_range(request: SearchRequest, api: Api) -> Json | None:
 
 async def _source_behind(url: str, api: Api) -> str:
     """Ask Google where its redirect link leads. The source itself is not contacted."""
-    request = Request("HEAD", url)
+    exchange = Exchange(api.call.resources.network, Request("HEAD", url), _RESOLVE_RULES, Peer())
     give_up = min(asyncio.get_running_loop().time() + _RESOLVE_S, api.deadline - 0.1)
     with suppress(Failure, TimeoutError):
         async with asyncio.timeout_at(give_up):
-            for _ in range(_RESOLVE_RULES.max_redirects):
-                if "/grounding-api-redirect/" not in request.url:
-                    return url if SsrfPolicy().blocks(origin_of(request.url).host) else request.url
-                request = follow(request, await api.resources.network.hop(request, _RESOLVE_RULES))
+            if _is_redirect_link(url):
+                await exchange.send(follows=_is_redirect_link)
+        source = exchange.request.url
+        if not (_is_redirect_link(source) or SsrfPolicy().blocks(origin_of(source).host)):
+            return source
     return url
+
+
+def _is_redirect_link(url: str) -> bool:
+    return "/grounding-api-redirect/" in url

@@ -2,6 +2,7 @@
 
 import re
 
+from openclaw_tools.call.keys import resolve_key
 from openclaw_tools.config import profiles
 from openclaw_tools.config.credentials import Credential
 from openclaw_tools.providers import (
@@ -22,7 +23,6 @@ from openclaw_tools.providers import (
     reported_usage,
     string,
 )
-from openclaw_tools.runtime.keys import resolve_key
 
 DEFAULT_MODEL = "grok-4.7"
 SIGN_IN = f"{profiles.PREFIX}xai:oauth"

@@ -2,39 +2,59 @@
 
 import sys
 from collections.abc import Mapping
-from functools import cache, lru_cache
-from importlib import import_module
+from functools import lru_cache
 from typing import NamedTuple
 
 from openclaw_tools.common.errors import ConfigError, suggest
 from openclaw_tools.common.log import logger
 from openclaw_tools.output.redaction import redact
-from openclaw_tools.runtime.provider import Provider
+from openclaw_tools.providers.brave import Brave
+from openclaw_tools.providers.codex.provider import Codex
+from openclaw_tools.providers.duckduckgo import DuckDuckGo
+from openclaw_tools.providers.exa import Exa
+from openclaw_tools.providers.firecrawl import Firecrawl, FirecrawlFree
+from openclaw_tools.providers.gemini import Gemini
+from openclaw_tools.providers.grok import Grok
+from openclaw_tools.providers.kimi import Kimi
+from openclaw_tools.providers.kit.provider import Provider
+from openclaw_tools.providers.linkup import Linkup
+from openclaw_tools.providers.minimax import MiniMax
+from openclaw_tools.providers.ollama import Ollama
+from openclaw_tools.providers.parallel import Parallel, ParallelFree
+from openclaw_tools.providers.perplexity import Perplexity
+from openclaw_tools.providers.searxng import SearXNG
+from openclaw_tools.providers.serpapi import SerpApi
+from openclaw_tools.providers.serper import Serper
+from openclaw_tools.providers.tavily import Tavily
+from openclaw_tools.providers.youcom import YouCom
 
 ENTRY_POINT_GROUP = "openclaw_tools.providers"
 _LONGER_IS_A_KEY = 22
 
-BUILT_IN = {
-    "brave": "brave:Brave",
-    "codex": "codex.provider:Codex",
-    "duckduckgo": "duckduckgo:DuckDuckGo",
-    "exa": "exa:Exa",
-    "firecrawl": "firecrawl:Firecrawl",
-    "firecrawl-free": "firecrawl:FirecrawlFree",
-    "gemini": "gemini:Gemini",
-    "grok": "grok:Grok",
-    "kimi": "kimi:Kimi",
-    "linkup": "linkup:Linkup",
-    "minimax": "minimax:MiniMax",
-    "ollama": "ollama:Ollama",
-    "parallel": "parallel:Parallel",
-    "parallel-free": "parallel:ParallelFree",
-    "perplexity": "perplexity:Perplexity",
-    "searxng": "searxng:SearXNG",
-    "serpapi": "serpapi:SerpApi",
-    "serper": "serper:Serper",
-    "tavily": "tavily:Tavily",
-    "youcom": "youcom:YouCom",
+BUILT_IN: Mapping[str, Provider] = {
+    kind.id: kind()
+    for kind in (
+        Brave,
+        Codex,
+        DuckDuckGo,
+        Exa,
+        Firecrawl,
+        FirecrawlFree,
+        Gemini,
+        Grok,
+        Kimi,
+        Linkup,
+        MiniMax,
+        Ollama,
+        Parallel,
+        ParallelFree,
+        Perplexity,
+        SearXNG,
+        SerpApi,
+        Serper,
+        Tavily,
+        YouCom,
+    )
 }
 NOT_IN_OPENCLAW = ("serper", "serpapi", "youcom", "linkup")
 """One of these is detected only if no other provider is, so that we choose as OpenClaw does where it can."""
@@ -48,7 +68,7 @@ class Plugins(NamedTuple):
 
 def find(provider_id: str) -> Provider:
     if provider_id in BUILT_IN:
-        return _built_in(provider_id)
+        return BUILT_IN[provider_id]
     loaded, broken = plugins()
     if provider_id in loaded:
         return loaded[provider_id]
@@ -60,19 +80,12 @@ def find(provider_id: str) -> Provider:
 
 def all_providers() -> list[Provider]:
     """In detection order, then those that run only when named."""
-    providers = [*map(_built_in, BUILT_IN), *plugins().loaded.values()]
+    providers = [*BUILT_IN.values(), *plugins().loaded.values()]
     return sorted(providers, key=lambda provider: (provider.order is None, provider.order or 0, provider.id))
 
 
 def plugins() -> Plugins:
     return _load_plugins(tuple(sys.path))
-
-
-@cache
-def _built_in(provider_id: str) -> Provider:
-    module, name = BUILT_IN[provider_id].split(":")
-    provider: Provider = getattr(import_module(f"{__package__}.{module}"), name)()
-    return provider
 
 
 @lru_cache(maxsize=1)

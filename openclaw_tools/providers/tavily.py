@@ -1,5 +1,6 @@
 """Tavily."""
 
+from openclaw_tools.call.locales import COUNTRY_NAMES
 from openclaw_tools.providers import (
     DATE_FILTERS,
     Api,
@@ -18,7 +19,6 @@ from openclaw_tools.providers import (
     row,
     within_dates,
 )
-from openclaw_tools.runtime.countries import COUNTRY_NAMES
 
 _FAST_DEPTHS = ("fast", "ultra-fast")
 DEPTHS = ("basic", "advanced", *_FAST_DEPTHS)

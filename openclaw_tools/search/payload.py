@@ -4,16 +4,16 @@ import time
 from dataclasses import replace
 from typing import Any
 
+from openclaw_tools.call.filters import DATE_FILTERS
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.fields import host_of, web_url, within
 from openclaw_tools.output.normalizer import MAX_CITATIONS, plain_json, row_url, shape
 from openclaw_tools.output.redaction import mask_whole, redact
 from openclaw_tools.output.sanitize import strip_controls
 from openclaw_tools.output.shapes import InlineCitation, SearchAnswer, SearchOutput
-from openclaw_tools.runtime.api import Api
-from openclaw_tools.runtime.filters import DATE_FILTERS
-from openclaw_tools.runtime.payloads import counted, within_dates
-from openclaw_tools.runtime.request import SearchRequest
+from openclaw_tools.providers.kit.api import Api
+from openclaw_tools.providers.kit.payloads import counted, within_dates
+from openclaw_tools.providers.kit.request import SearchRequest
 
 
 def read_payload(payload: object, request: SearchRequest, api: Api, **extra: Any) -> SearchOutput:

@@ -11,12 +11,13 @@ from typing import Any
 import httpx
 import pytest
 
+from openclaw_tools.call.filters import FILTERS
 from openclaw_tools.client import WebClient
 from openclaw_tools.output.shapes import SearchOutput
-from openclaw_tools.runtime.filters import FILTERS
-from openclaw_tools.runtime.provider import Provider, Setup
-from openclaw_tools.runtime.request import today
-from openclaw_tools.search.choice import as_provider
+from openclaw_tools.providers.choice import as_provider
+from openclaw_tools.providers.kit.provider import Provider, Setup
+from openclaw_tools.providers.kit.request import today
+from openclaw_tools.search.web_search import WebSearch
 from openclaw_tools.testing.library import Page
 from openclaw_tools.testing.vendors import vendor_reply
 
@@ -152,7 +153,7 @@ class ProviderContract:
         return WebClient(self.provider, **{"api_key": KEY, "config": {}, **self.keywords, **keywords})
 
     def _setup(self) -> Setup:
-        return self._client().engine.searcher.setups[0]
+        return self._client().operation(WebSearch).chain.setups[0]
 
     def _search(
         self, vendor: Vendor, filters: Mapping[str, Any] | None = None, **keywords: Any

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.extraction.decoding import decode
-from openclaw_tools.runtime.request import today
+from openclaw_tools.providers.kit.request import today
 
 HOST = "sandbox.example"
 

@@ -1,20 +1,23 @@
 """An offline web."""
 
 import asyncio
+import copy
 import math
 import os
 from collections import deque
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self, cast, get_args
 
 import httpx
 
 from openclaw_tools.common.errors import ConfigError, suggest
 from openclaw_tools.common.json import Json
-from openclaw_tools.providers import Provider, Setup
-from openclaw_tools.runtime.base_url import BaseUrl
+from openclaw_tools.providers import Provider, Setup, registry
+from openclaw_tools.providers.kit.base_url import BaseUrl
+from openclaw_tools.providers.kit.setup import set_up
+from openclaw_tools.settings import Settings
 from openclaw_tools.testing.library import HOST, Library
 from openclaw_tools.testing.vendors import fields_of, question, vendor_reply
 
@@ -32,12 +35,31 @@ class _Plan:
     match: str
 
 
+class _KeylessSettings(Settings):
+    """The settings of a client in the sandbox, where every provider is ready without a key."""
+
+    def detected(self) -> list[Provider]:
+        return super().detected() or [next(p for p in registry.all_providers() if p.can("search"))]
+
+    def set_up(self, provider: Provider) -> Setup:
+        setup = super().set_up(provider)
+        if variable := setup.missing_setting:
+            placeholder = f"https://search.{HOST}" if variable.endswith("_URL") else "sandbox-placeholder-key"
+            config = copy.copy(self.config)
+            config.env = {**config.env, variable: placeholder}
+            setup = set_up(provider, config, self.overrides.get(provider.id))
+        cast(Sandbox, self.transport)._serve(setup)
+        return setup
+
+
 class Sandbox(httpx.MockTransport):
     """Not the web: `WebClient(transport=Sandbox())` searches Python's language reference, or a folder.
 
     It speaks every provider's protocol, needs no key, and serves the pages that it lists.
     Of the filters it honours only the count, and its dates are made up.
     """
+
+    settings_class = _KeylessSettings
 
     def __init__(self, folder: str | os.PathLike[str] | None = None, *, fail: Fault | None = None) -> None:
         super().__init__(self._answer)
@@ -62,16 +84,10 @@ class Sandbox(httpx.MockTransport):
         """Keeps sandboxes over different folders apart in a shared cache."""
         return str(self._folder.resolve()) if self._folder else ""
 
-    def stand_in(self, variable: str) -> str:
-        """What a client takes for a provider's variable that is not set."""
-        return f"https://search.{HOST}" if variable.endswith("_URL") else "sandbox-placeholder-key"
-
-    def serve_provider(self, setup: Setup) -> None:
-        """A client calls this for each of its providers, so that a plugin's requests get its own reply."""
+    def _serve(self, setup: Setup) -> None:
+        """Remember a plugin's address, so that its requests get its own reply."""
         provider = setup.provider
-        is_built_in = any(
-            kind.__module__.startswith("openclaw_tools.providers.") for kind in type(provider).mro()
-        )
+        is_built_in = isinstance(provider, tuple(map(type, registry.BUILT_IN.values())))
         if setup.base_url and (provider.can("sandbox_reply") or not is_built_in):
             self._plugins[BaseUrl.of(setup).url] = provider
 

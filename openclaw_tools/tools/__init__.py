@@ -1,13 +1,13 @@
 """Tools, retrieval and routing in no framework's terms. The integrations import these and translate them."""
 
+from openclaw_tools.call.filters import FILTERS
 from openclaw_tools.common.errors import suggest
-from openclaw_tools.limits.domains import DomainLimit
+from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.native.citations import in_reply
 from openclaw_tools.native.model import CHATGPT, COMPLETIONS, RESPONSES
 from openclaw_tools.native.vendors import endpoint_of, split_hosted
-from openclaw_tools.operations.catalog import CATALOG
 from openclaw_tools.output.citations.sources import Source, distinct, in_tool_result
-from openclaw_tools.runtime.filters import FILTERS
+from openclaw_tools.tools.catalog import CATALOG
 from openclaw_tools.tools.documents import WebDocument, for_prompt
 from openclaw_tools.tools.loading import PageLoader
 from openclaw_tools.tools.plan import ToolPlan

@@ -7,17 +7,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
 
+from openclaw_tools.call.steps import Operation
 from openclaw_tools.client import WebClient
-from openclaw_tools.common import loop
 from openclaw_tools.common.errors import ConfigError, suggest
 from openclaw_tools.common.json import Json
-from openclaw_tools.limits.domains import DomainLimit
-from openclaw_tools.operations.catalog import CATALOG
+from openclaw_tools.common.obstacles import Obstacle
+from openclaw_tools.config.domains import DomainLimit
+from openclaw_tools.host import loop
 from openclaw_tools.output.envelope import wrap
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.shapes import Output
 from openclaw_tools.output.text import raw_json
-from openclaw_tools.runtime.context import Operation
+from openclaw_tools.tools.catalog import CATALOG
 from openclaw_tools.tools.fixed import ModelArguments
 
 OutputFormat = Literal["text", "json"]
@@ -79,8 +80,8 @@ class ToolDef:
         return self._arguments.signature.schema(strict=self.strict)
 
     @property
-    def obstacle(self) -> str | None:
-        """Why no call could succeed, with the fix."""
+    def obstacle(self) -> Obstacle | None:
+        """Why no call could succeed, with the fix. It is a string that also has a `cause`."""
         return self._operation.obstacle
 
     def takes(self, name: str) -> bool:
@@ -104,17 +105,17 @@ class ToolDef:
     def __getstate__(self) -> Json:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}  # without what is cached
 
-    @property
-    def _operation(self) -> Operation:
-        return self.client.engine.operation(self.kind, self._limit)  # not cached: a fork has its own
+    @cached_property
+    def _operation(self) -> Operation[Output]:
+        return self.client.operation(CATALOG[self.kind].operation, self._limit)
 
     @cached_property
     def _limit(self) -> DomainLimit:
-        return self.client.engine.model_limit & self.within
+        return self.client.settings.model_limit & self.within
 
     @cached_property
     def _arguments(self) -> ModelArguments:
-        return ModelArguments(self._operation.signature, self.fixed, self.client.engine.options.max_results)
+        return ModelArguments(self._operation.signature, self.fixed, self.client.settings.max_results)
 
     def _check_fixed(self) -> None:
         fixed = self._arguments.fixed
@@ -128,7 +129,7 @@ class ToolDef:
             arguments = self._arguments.merge(sent)
         except Failure as failure:
             return loop.Ready(failure.to_output(operation.label))
-        return operation.start(arguments)
+        return self.client.start(operation, arguments)
 
     def _result(self, output: Output) -> ToolResult:
         artifact = output.to_dict()

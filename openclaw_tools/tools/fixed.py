@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from openclaw_tools.call.arguments import Signature, integer, says_nothing
 from openclaw_tools.common.errors import ConfigError, suggest
 from openclaw_tools.common.json import Json
 from openclaw_tools.output.failure import Failure
-from openclaw_tools.runtime.parameters import integer
-from openclaw_tools.runtime.signature import Signature, says_nothing
 
 FixedArguments = Mapping[str, Mapping[str, Any]]
 """Arguments that the developer sets, by tool, as in `{"web_search": {"count": 3}}`."""

@@ -3,14 +3,16 @@
 import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 
+from openclaw_tools.call.driver import Driver
 from openclaw_tools.client import WebClient
-from openclaw_tools.common import loop
 from openclaw_tools.common.log import logger
+from openclaw_tools.fetch.web_fetch import WholePage, fetches_per_host, site_of
+from openclaw_tools.host import loop
 from openclaw_tools.output.fields import web_url
 from openclaw_tools.output.shapes import ErrorOutput, FetchOutput, FetchResult
 from openclaw_tools.tools.documents import WebDocument, stable_id
@@ -18,8 +20,6 @@ from openclaw_tools.tools.documents import WebDocument, stable_id
 # The window widens as pages are taken, so a caller who stops early has wasted little.
 _FIRST_AHEAD = 8
 _MOST_AHEAD = 32
-
-_Download = tuple[str, Future[FetchOutput]]
 
 
 @dataclass
@@ -37,41 +37,48 @@ class PageLoader:
     failures: list[tuple[str, ErrorOutput]] = field(default_factory=list)
 
     def load(self, urls: Iterable[str] | str) -> Iterator[WebDocument]:
-        with self._downloading(urls) as downloads:
-            for url, page in downloads:
-                yield from self._documents(url, page.result())
+        with self._reading(urls) as pages:
+            for url, page in pages:
+                yield from self._documents(url, loop.run_sync(page))
 
     async def aload(self, urls: Iterable[str] | str) -> AsyncIterator[WebDocument]:
-        with self._downloading(urls) as downloads:
-            for url, page in downloads:
-                for document in self._documents(url, await asyncio.wrap_future(page)):
+        with self._reading(urls) as pages:
+            for url, page in pages:
+                for document in self._documents(url, await loop.run_async(page)):
                     yield document
 
     @contextmanager
-    def _downloading(self, urls: Iterable[str] | str) -> Iterator[Iterator[_Download]]:
-        """Leaving early cancels the downloads that are ahead."""
+    def _reading(
+        self, urls: Iterable[str] | str
+    ) -> Iterator[Iterator[tuple[str, loop.Pending[FetchOutput]]]]:
+        """Each URL with the work that gives its page. Leaving early cancels the downloads that are ahead."""
         self.failures = []
-        started = (
-            (url, loop.submit(self._fetch(url))) for url in ([urls] if isinstance(urls, str) else urls)
+        unread = iter([urls] if isinstance(urls, str) else urls)
+        driver: Driver[FetchOutput] = Driver(
+            per_host=partial(fetches_per_host, self.client.resources.throttles)
         )
-        most = int(min(_MOST_AHEAD, self.client.engine.fetcher.capacity))
-        ahead = deque(islice(started, min(_FIRST_AHEAD, most)))
+        pages: deque[asyncio.Future[FetchOutput]] = deque()
 
-        def in_order() -> Iterator[_Download]:
+        async def next_page(further: list[str]) -> FetchOutput:
+            pages.extend(driver.submit(partial(self._start, url), site_of(url)) for url in further)
+            return await pages.popleft()
+
+        def in_order() -> Iterator[tuple[str, loop.Pending[FetchOutput]]]:
+            further = list(islice(unread, _FIRST_AHEAD))
+            ahead = deque(further)
             while ahead:
-                yield ahead[0]
-                ahead.popleft()
-                ahead.extend(islice(started, min(2, most - len(ahead))))
+                yield ahead.popleft(), next_page(further)
+                further = list(islice(unread, min(2, _MOST_AHEAD - len(ahead))))
+                ahead.extend(further)
 
         try:
             yield in_order()
         finally:
-            for _, page in ahead:
-                page.cancel()
+            loop.call_soon(driver.close)
 
-    async def _fetch(self, url: str) -> FetchOutput:
+    def _start(self, url: str) -> loop.Pending[FetchOutput]:
         arguments = {"url": url, "extract_mode": self.extract_mode}
-        return await loop.await_on_loop(self.client.engine.fetcher.start(arguments, whole=True))
+        return self.client.start(self.client.operation(WholePage), arguments, in_batch=True)
 
     def _documents(self, url: str, output: FetchOutput) -> list[WebDocument]:
         if output.kind == "page":

@@ -9,8 +9,8 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from openclaw_tools import __version__
 from openclaw_tools.common.errors import suggest
+from openclaw_tools.common.version import __version__
 from openclaw_tools.tools.definition import ToolDef
 
 _NAME = "openclaw-tools"

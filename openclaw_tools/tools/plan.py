@@ -7,7 +7,7 @@ from typing import Any
 
 from openclaw_tools.common.json import Json
 from openclaw_tools.common.log import logger
-from openclaw_tools.limits.domains import DomainLimit
+from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.native.hosted import Vendor
 from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.native.route import Route

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
+from openclaw_tools.call.filters import FILTERS, SIGNATURE
 from openclaw_tools.client import WebClient
-from openclaw_tools.common import loop
 from openclaw_tools.common.errors import ConfigError
-from openclaw_tools.operations.web_search import WebSearch
+from openclaw_tools.host import loop
 from openclaw_tools.output.normalizer import MAX_ROWS
 from openclaw_tools.output.shapes import SearchOutput, SearchResult
 from openclaw_tools.output.text import answer_with_sources, raw_json
-from openclaw_tools.runtime.filters import FILTERS, SIGNATURE
+from openclaw_tools.search.web_search import WebSearch
 from openclaw_tools.tools.definition import ToolDef
 from openclaw_tools.tools.documents import WebDocument, stable_id
 
@@ -54,9 +54,8 @@ class Retrieval:
         return _documents(await loop.run_async(self._start(query)))
 
     def _start(self, query: str) -> loop.Pending[SearchOutput]:
-        engine = self.client.engine
-        search = cast(WebSearch, engine.operation("web_search", engine.model_limit))
-        return search.start({**self._arguments, "query": query}, each_page=True)
+        search = self.client.operation(WebSearch, self.client.settings.model_limit)
+        return self.client.start(search.limiting_each_page, {**self._arguments, "query": query})
 
     @property
     def _arguments(self) -> dict[str, Any]:

@@ -6,14 +6,14 @@ from typing import Any
 
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.common.json import Json
-from openclaw_tools.limits.domains import DomainLimit, read_limit
-from openclaw_tools.limits.policy import ToolPolicy
+from openclaw_tools.config.domains import DomainLimit, read_limit
+from openclaw_tools.config.policy import ToolPolicy
 from openclaw_tools.native.hosted import HostedTool
 from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.native.route import CallTerms, Route, Router
 from openclaw_tools.native.vendors import vendor_of
 from openclaw_tools.native.vendors.unknown import UNKNOWN
-from openclaw_tools.operations.catalog import CATALOG
+from openclaw_tools.tools.catalog import CATALOG
 from openclaw_tools.tools.definition import ToolDef
 from openclaw_tools.tools.plan import ToolPlan
 from openclaw_tools.tools.routing_options import RoutingOptions
@@ -53,14 +53,14 @@ class ToolRouter:
         self.search_name = searches[0].name if searches else "web_search"
         self.limits = _filters_of(hosted, {})
 
-        limit = client.engine.model_limit & options.client.engine.model_limit
+        limit = client.settings.model_limit & options.client.settings.model_limit
         if searches:
             limit &= searches[0].within
-        context = client.engine.context
-        self._router = Router(context.config, context.pinned, limit, options.native, options.agent)
+        settings = client.settings
+        self._router = Router(settings.config, settings.pinned, limit, options.native, options.agent)
         self._policies = [self._router.policy]
         if options.chose_client and client is not options.client:
-            self._policies.append(ToolPolicy(options.client.engine.context.config, options.agent))
+            self._policies.append(ToolPolicy(options.client.settings.config, options.agent))
 
         taken = {*others, *(tool.name for tool in given), *(tool.kind for tool in given)}
         kinds = ["web_search", "x_search", *(["web_fetch"] if options.fetch else [])]
@@ -71,7 +71,7 @@ class ToolRouter:
     def limited(self, tool: ToolDef) -> ToolDef:
         """The tool with the helper's limits and fixed arguments. A further search has its own domains."""
         if tool in self._further_searches:
-            limit = self._options.client.engine.model_limit
+            limit = self._options.client.settings.model_limit
         else:
             limit = self._router.limit
         limit &= self.limits.get(tool.kind, DomainLimit())
@@ -190,7 +190,7 @@ class ToolRouter:
         fixed = tool.fixed if tool else self._options.fixed.get(kind)
         if not fixed:
             return {}
-        repaired = self._client.engine.operation(kind).signature.read(fixed)
+        repaired = self._client.operation(CATALOG[kind].operation).signature.read(fixed)
         return {name: value for name, value in repaired.items() if value}
 
     def _search_obstacles(
@@ -247,7 +247,7 @@ class ToolRouter:
         return obstacle or tool.obstacle(self._router.limit, model)
 
     def _policy_obstacle(self, kind: str, model: ModelInfo | None = None) -> str | None:
-        return next(filter(None, (policy.obstacle(CATALOG[kind], model) for policy in self._policies)), None)
+        return next(filter(None, (policy.obstacle(kind, model) for policy in self._policies)), None)
 
 
 def _filters_of(hosted: Sequence[HostedTool], known: Mapping[str, DomainLimit]) -> dict[str, DomainLimit]:

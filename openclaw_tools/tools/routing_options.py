@@ -8,7 +8,7 @@ from openclaw_tools.common.log import logger
 from openclaw_tools.config.credentials import ApiKeys
 from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.native.route import Native
-from openclaw_tools.search.choice import ProviderChoice
+from openclaw_tools.providers.choice import ProviderChoice
 from openclaw_tools.tools.fixed import FixedArguments
 from openclaw_tools.tools.sharing import client_for
 from openclaw_tools.tools.toolset import checked_fixed

@@ -12,8 +12,9 @@ from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.config.credentials import ApiKeys
 from openclaw_tools.config.document import Config
 from openclaw_tools.providers import registry
-from openclaw_tools.runtime.setup import Overrides
-from openclaw_tools.search.choice import ProviderChoice
+from openclaw_tools.providers.choice import ProviderChoice
+from openclaw_tools.providers.kit.setup import Overrides
+from openclaw_tools.search.web_search import WebSearch
 
 _clients: LRUCache[Hashable, WebClient] = LRUCache(32)
 _lock = threading.Lock()
@@ -40,13 +41,13 @@ def _settings_of(client: WebClient) -> Hashable:
 
     Objects count by identity. Their ids cannot be reused, since the stored client keeps them alive.
     """
-    engine = client.engine
+    settings = client.settings
     return (
-        frozenset((name, _key_identity(given)) for name, given in engine.context.overrides.items()),
-        None if engine.context.pinned is None else tuple(map(id, engine.context.pinned)),
-        tuple((id(setup.provider), setup.base_url) for setup in engine.searcher.setups),
-        engine.context.resources.network.proxies,
-        _config_identity(engine.context.config),
+        frozenset((name, _key_identity(given)) for name, given in settings.overrides.items()),
+        None if settings.pinned is None else tuple(map(id, settings.pinned)),
+        tuple((id(setup.provider), setup.base_url) for setup in client.operation(WebSearch).chain.setups),
+        client.resources.network.proxies,
+        _config_identity(settings.config),
     )
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from openclaw_tools.client import WebClient
 from openclaw_tools.common.errors import ConfigError, suggest
 from openclaw_tools.common.log import logger
-from openclaw_tools.limits.policy import ToolPolicy
+from openclaw_tools.config.policy import ToolPolicy
 from openclaw_tools.native.model import ModelInfo
-from openclaw_tools.operations.catalog import CATALOG
+from openclaw_tools.tools.catalog import CATALOG
 from openclaw_tools.tools.definition import OutputFormat, ToolDef
 from openclaw_tools.tools.fixed import FixedArguments
 from openclaw_tools.tools.sharing import client_for
@@ -38,13 +38,13 @@ def get_tools(
         >>> print(search.call({"query": "tide tables"}).content)
     """
     client = client_for(client)
-    policy = ToolPolicy(client.engine.context.config, agent)
+    policy = ToolPolicy(client.settings.config, agent)
     usual = ["web_search", "web_fetch", *(["x_search"] if gets_x_search(client, model) else [])]
     fixed = checked_fixed(fixed)
     tools = []
     for kind in usual if include is None else kinds_in(include):
         tool = ToolDef(kind, kind, client, output, strict, fixed.get(kind, {}))
-        obstacle = policy.obstacle(CATALOG[kind], model) or (include is None and tool.obstacle)
+        obstacle = policy.obstacle(kind, model) or (include is None and tool.obstacle)
         if obstacle:
             logger.warning("%s is left out: %s", kind, obstacle)
         else:
@@ -72,4 +72,4 @@ def gets_x_search(client: WebClient, model: ModelInfo | None) -> bool:
     """xAI's own models do. Others send their queries to xAI only if the config says so."""
     if model is None or not model.provider:
         return False
-    return model.provider == "xai" or bool(client.engine.context.config.x_search.enabled)
+    return model.provider == "xai" or bool(client.settings.config.x_search.enabled)

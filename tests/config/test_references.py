@@ -3,6 +3,7 @@ import os
 import pytest
 
 from openclaw_tools import WebClient
+from openclaw_tools.search.web_search import WebSearch
 from tests.support.openclaw import SECRET, key_of, merged, refusal, request_of
 from tests.support.vendors import KEY, Vendor, plugin
 
@@ -112,7 +113,7 @@ def test_exec_runs_once_only_when_needed_and_only_from_a_named_file(install, cap
     client.search_many(["one", "two", "three"])
     assert [key_of(request) for request in vendor.requests] == [SECRET] * 3
     assert runs.read_text() == "x"
-    assert SECRET not in repr(client.engine.searcher.setups[0].credential.secret)
+    assert SECRET not in repr(client.operation(WebSearch).chain.setups[0].credential.secret)
 
 
 @pytest.mark.parametrize(

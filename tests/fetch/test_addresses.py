@@ -1,6 +1,6 @@
 import pytest
 
-from openclaw_tools.fetch.policy import read_url
+from openclaw_tools.fetch.urls import read_url
 
 PLAIN = "https://example.com/docs/a.html"
 

@@ -2,8 +2,10 @@
 
 import httpx
 import pytest
+from typer.testing import CliRunner
 
-from openclaw_tools import Provider, WebClient
+from openclaw_tools import ConfigError, Provider, WebClient
+from openclaw_tools.cli import app
 from tests.support.servers import Site
 from tests.support.vendors import KEY, Vendor, plugin, status, web
 
@@ -262,3 +264,42 @@ def test_a_vendors_name_is_looked_up_before_a_real_transport_but_not_before_a_mo
     dns["api.tavily.com"] = ["10.0.0.5"]
     assert (Vendor().client("tavily").search("q").kind, dns.asked) == ("results", [])
     assert WebClient("tavily", api_key=KEY, transport=Wrapper()).search("q").reason == "blocked"
+
+
+def test_private_hosts_allows_just_those_hosts(site):
+    url = site.serve("/", "<p>Hello")
+    assert "private_hosts=" in WebClient().fetch(url).advice
+    assert WebClient(private_hosts=["localhost"]).fetch(url).reason == "blocked"
+    assert WebClient(private_hosts=["127.0.0.1"], user_agent="tester/1").fetch(url).text == "Hello"
+    assert [seen.headers["user-agent"] for seen in site.seen] == ["tester/1"]
+
+
+def test_the_command_names_its_own_flag(site):
+    url = site.serve("/", "<p>Hello")
+    refused, allowed = (
+        CliRunner().invoke(app, ["fetch", url, *flags]) for flags in ([], ["--private-hosts=127.0.0.1"])
+    )
+    assert ("--private-hosts" in refused.output, "private_hosts" in refused.output) == (True, False)
+    assert "Hello" in allowed.output
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"private_hosts": ["https://wiki.corp/"]},
+        {"private_hosts": ["wiki.corp:8080"]},
+        {"private_hosts": ["*.corp"]},
+        {"private_hosts": True},
+        {"user_agent": "a\r\nCookie: b"},
+        {"user_agent": ""},
+    ],
+)
+def test_a_wrong_keyword_is_named(keywords):
+    with pytest.raises(ConfigError, match=next(iter(keywords))):
+        WebClient(**keywords)
+
+
+def test_an_error_has_the_status_behind_it():
+    assert Vendor(status(410)).client(None).fetch("https://example.com/").status == 410
+    assert Vendor(status(401)).client("tavily").search("q").status == 401
+    assert Vendor().client(None).fetch("http://10.0.0.5/").status is None

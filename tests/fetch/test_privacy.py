@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from openclaw_tools import WebClient
-from openclaw_tools.fetch.privacy import holds_credential, may_hold_credential
+from openclaw_tools.net.privacy import holds_credential, may_hold_credential
 from tests.support.fetching import local
 from tests.support.vendors import KEY, Vendor
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from openclaw_tools.fetch.sections import titled_section
+from openclaw_tools.fetch.web_fetch import WholePage
 from tests.support.fetching import local, served
 from tests.support.pdfs import plain_pdf
 
@@ -41,7 +42,7 @@ def test_what_overrides_a_fragment(site):
     client, url = local(), site.serve("/a", MANUAL)
     whole = client.fetch(url).text
     assert client.fetch(f"{url}#s2", offset=0).text == client.fetch(f"{url}#unknown").text == whole
-    assert client.engine.fetcher.start({"url": f"{url}#s2"}, whole=True).value.text == whole
+    assert client.start(client.operation(WholePage), {"url": f"{url}#s2"}).value.text == whole
     assert "herring" in client.fetch(f"{url}#s2", query="how is the keeper paid", max_chars=400).text
 
 

@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from openclaw_tools import WebClient
-from openclaw_tools.net import pool, ramp
+from openclaw_tools.net import pool
 from openclaw_tools.net.dns import Lookups
 from tests.support.servers import free_port
 from tests.support.vendors import KEY
@@ -153,7 +153,7 @@ async def test_a_hanging_site_gets_six_fetches_and_holds_up_no_other(site, dns):
 
 
 async def test_a_burst_on_a_cold_pool_reuses_its_first_connections(tavily, monkeypatch):
-    monkeypatch.setattr(ramp, "_PATIENCE_S", 20)
+    monkeypatch.setattr(pool, "_PATIENCE_S", 20)
     tavily.reset(rtt=100)
     web = WebClient()
     assert {

@@ -10,8 +10,8 @@ from importlib.util import find_spec
 import pytest
 
 from openclaw_tools import WebClient
-from openclaw_tools.common import loop
-from openclaw_tools.common.workers import Workers
+from openclaw_tools.host import loop
+from openclaw_tools.host.workers import Workers
 from tests.support.needs import unavailable
 from tests.support.pdfs import plain_pdf
 
@@ -48,7 +48,7 @@ calls = [gevent.spawn(web.search, f"greenlet {n}") for n in range(200)]
 print(sum(call.get().count for call in calls), stalled.ready())
 stalled.kill()
 
-from openclaw_tools.common import loop
+from openclaw_tools.host import loop
 print(loop.submit(asyncio.sleep(0.05, "submitted")).result())
 """
 
@@ -61,8 +61,8 @@ def test_gevent_keeps_its_thread_and_its_greenlets_run(tavily, prologue):
 
 
 CHILDREN = """
-from openclaw_tools.common import loop
-from openclaw_tools.common.workers import Workers
+from openclaw_tools.host import loop
+from openclaw_tools.host.workers import Workers
 command = [sys.executable, "-c", "print('child'); exit(3)"]
 subprocess.run(command, capture_output=True)  # from now on, the main hub reaps every child that it can
 
@@ -96,7 +96,7 @@ def test_a_pdf_is_fetched_by_name_under_gevent(tavily, site, prologue):
 
 
 BLOCKED_WORKER = """
-from openclaw_tools.common.workers import Workers
+from openclaw_tools.host.workers import Workers
 lock = gevent.monkey.get_original("_thread", "allocate_lock")()
 lock.acquire()
 job = Workers(1).submit(lock.acquire, timeout=20)
@@ -149,7 +149,7 @@ def test_trio(tavily):
 
 
 EXITING = """
-from openclaw_tools.common import loop
+from openclaw_tools.host import loop
 
 def leave():
     raise {error}
@@ -220,7 +220,7 @@ def test_a_fork_during_the_first_calls_imports_leaves_a_working_child(tavily, mo
 
 
 FORK_WITH_A_FULL_POOL = """
-from openclaw_tools.common.workers import Workers
+from openclaw_tools.host.workers import Workers
 pool = Workers(1)
 pool.submit(time.sleep, 30)
 pool.submit(print, "queued in the parent", flush=True)

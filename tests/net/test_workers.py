@@ -5,7 +5,7 @@ import weakref
 
 import pytest
 
-from openclaw_tools.common import workers
+from openclaw_tools.host import workers
 
 
 def test_threads_end_when_idle_and_start_again(monkeypatch):

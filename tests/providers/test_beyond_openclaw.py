@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 from openclaw_tools import WebClient
+from openclaw_tools.search.web_search import WebSearch
 from tests.support.openclaw import SECRET, command, install, request_of  # noqa: F401
 from tests.support.vendors import Vendor, status, web
 
@@ -20,7 +21,7 @@ VARIABLES = {
 
 
 def detected():
-    return [setup.provider.id for setup in WebClient(config={}).engine.searcher.setups]
+    return [setup.provider.id for setup in WebClient(config={}).operation(WebSearch).chain.setups]
 
 
 def test_one_is_detected_and_only_if_no_other_provider_is(monkeypatch):

@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 from openclaw_tools import WebClient
+from openclaw_tools.dedicated.x_search import XSearch
 from openclaw_tools.testing.vendors import vendor_reply
 from openclaw_tools.tools.definition import ToolDef
 from tests.support.needs import module
@@ -255,7 +256,7 @@ def test_gemini():
 def test_grok():
     tools, vendor = sdk("xai_sdk.tools"), sent("grok", domain_filter=DOMAINS)
     assert list(tools.web_search(**vendor.sent["tools"][0]["filters"]).web_search.allowed_domains) == DOMAINS
-    ours = vendor.client("grok").engine.operation("x_search").signature.parameters
+    ours = vendor.client("grok").operation(XSearch).signature.parameters
     assert ours.keys() - {"query"} == inspect.signature(tools.x_search).parameters.keys()
 
 

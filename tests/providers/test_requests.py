@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from openclaw_tools import ConfigError, WebClient
 from openclaw_tools.common.json import dig
 from openclaw_tools.providers import Reply, Usage, registry
+from openclaw_tools.providers.kit.request import today
 from openclaw_tools.providers.mcp import event_data
-from openclaw_tools.runtime.request import today
 from openclaw_tools.testing.vendors import vendor_reply
 from tests.support.vendors import KEY, PAGES, Vendor, plugin, status
 

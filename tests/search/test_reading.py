@@ -3,6 +3,7 @@
 import asyncio
 import sys
 import threading
+from collections import Counter
 
 import httpx
 import pytest
@@ -164,3 +165,16 @@ async def test_fetch_many_keeps_the_order_and_each_failure():
     ):
         assert [output.kind for output in outputs] == ["page", "error", "page"]
         assert (outputs[2].url, len(outputs[2].text)) == (urls[2], 200)
+
+
+def test_a_search_and_its_pages_are_one_call():
+    events = []
+    client = Web("fact", "plain").client(on_event=events.append)
+    for query in ("spring tide", "neap tide"):
+        client.search(query, fetch_pages=True)
+    assert list(Counter(event.call_id for event in events).values()) == [6, 4]
+    assert {event.url for event in events} == {
+        None,
+        "https://fact.example.org/",
+        "https://plain.example.org/",
+    }

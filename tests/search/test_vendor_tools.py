@@ -3,7 +3,8 @@ import json
 import pytest
 
 from openclaw_tools import Usage, WebClient
-from openclaw_tools.common.loop import run_sync
+from openclaw_tools.dedicated.firecrawl import FirecrawlScrape
+from openclaw_tools.host.loop import run_sync
 from openclaw_tools.testing import Sandbox
 from openclaw_tools.tools.definition import ToolDef
 from tests.support.vendors import KEY, Vendor, status, web
@@ -249,7 +250,7 @@ def test_a_scrape_is_counted_once_and_stays_within_a_budget():
     client = vendor.client("firecrawl")
 
     def scrape(url, offset):
-        return run_sync(client.engine.operation("firecrawl_scrape").start({"url": url, "offset": offset}))
+        return run_sync(client.start(client.operation(FirecrawlScrape), {"url": url, "offset": offset}))
 
     with client.budget(requests=1) as spent:
         assert [scrape(PAGE, offset).usage for offset in (0, 100)] == [Usage(1, credits=5), Usage()]

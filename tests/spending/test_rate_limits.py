@@ -5,9 +5,9 @@ import httpx
 import pytest
 
 from openclaw_tools import WebClient
-from openclaw_tools.runtime import accounts
-from openclaw_tools.search import searcher
-from tests.support.vendors import KEY, Vendor, status
+from openclaw_tools.call import throttles
+from openclaw_tools.search import chain
+from tests.support.vendors import Vendor, status
 
 QUERIES = [f"query {n}" for n in range(200)]
 DROPPED, REFUSED = httpx.ReadError("reset"), httpx.ConnectError("refused")
@@ -44,7 +44,7 @@ def test_a_refused_key_stops_a_batch_and_a_new_key_works_at_once(vendors, code, 
 
 @pytest.mark.parametrize("period", ["COOLDOWN_S", "_PAUSE_S"])
 def test_a_refused_key_is_tried_again_after_the_cooldown_or_a_pause(vendors, monkeypatch, period):
-    monkeypatch.setattr(accounts, period, 0.5)
+    monkeypatch.setattr(throttles, period, 0.5)
     vendors.script = lambda seen: status(402) if len(vendors.seen) <= 3 else None
     client = vendors.client()
     assert [client.search(query).usage.requests for query in "abcd"] == [1, 1, 1, 0]
@@ -59,7 +59,7 @@ def test_pages_that_a_vendor_will_not_read_say_nothing_about_the_key():
 
 
 def test_the_first_provider_is_first_again_when_its_cooldown_ends(vendors, monkeypatch):
-    monkeypatch.setattr(searcher, "COOLDOWN_S", 0.5)
+    monkeypatch.setattr(chain, "COOLDOWN_S", 0.5)
     vendors.script = lambda seen: status(402) if len(vendors.seen) == 1 else None
     client = vendors.client("first", "second")
     assert [client.search(query).provider for query in "ab"] == ["second", "second"]
@@ -71,7 +71,7 @@ def test_calls_slow_down_after_a_429_and_speed_up_again(vendors):
     vendors.script = lambda seen: status(429, retry_after="0.1") if len(vendors.seen) <= 2 else None
     client = vendors.client()
     client.search("q")
-    backoff = client.engine.context.resources.account("first", "key-of-everyone").backoff
+    backoff = client.resources.throttles.account("first", "key-of-everyone").backoff
     client.search_many(QUERIES[:2])
     assert vendors.seen[-1].at - vendors.seen[-3].at > 0.15
     client.search_many(QUERIES[2:20])
@@ -133,14 +133,11 @@ def test_a_request_that_may_have_been_processed_is_sent_twice_at_most(faults, se
     assert len(vendor.requests) == sent
 
 
-async def test_each_host_is_paced_apart_and_a_plain_number_paces_none():
+def test_each_host_is_paced_apart_and_a_plain_number_paces_none():
     paced, plain = (
-        WebClient("tavily", api_key=KEY, rate_limit=limit).engine.context.resources
+        WebClient(transport=Vendor(httpx.Response(200, html="<p>Hi")), rate_limit=limit, timeout=1)
         for limit in ({"web_fetch": 0.01}, 0.01)
     )
-    async with asyncio.timeout(5):
-        for host in ("a.example", "b.example"):
-            await paced.pace_host(host)
-            await plain.pace_host("a.example")
-    with pytest.raises(TimeoutError):
-        await asyncio.wait_for(paced.pace_host("a.example"), 0.2)
+    for host in ("a.example", "b.example"):
+        assert paced.fetch(f"https://{host}/").text == plain.fetch(f"https://a.example/{host}").text == "Hi"
+    assert paced.fetch("https://a.example/more").reason == "timeout"

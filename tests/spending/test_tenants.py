@@ -8,7 +8,7 @@ from contextvars import ContextVar
 
 import pytest
 
-from openclaw_tools.runtime import resources
+from openclaw_tools.call import throttles
 from tests.support.vendors import status
 
 user_key = ContextVar("user_key")
@@ -75,13 +75,13 @@ async def test_cooldown_pacing_and_state_belong_to_one_key(vendors):
 
 
 async def test_a_client_remembers_only_so_many_keys(vendors, monkeypatch):
-    monkeypatch.setattr(resources, "MAX_ACCOUNTS", 3)
+    monkeypatch.setattr(throttles, "MAX_ACCOUNTS", 3)
     client = vendors.client(api_key=user_key.get, cache_ttl=0)
     for user in "abcd":
         await search_as(f"key-{user}", client, "earlier")
     outputs = [await search_as(f"key-{user}", client, "later") for user in "da"]
     assert [output.results[0].title for output in outputs] == ["earlier", "later"]
-    assert not client.engine.context.resources.cache._flights
+    assert not client.resources.flights
 
 
 async def test_a_stuck_key_callable_ends_with_its_deadline_and_holds_up_no_other(vendors):

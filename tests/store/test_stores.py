@@ -15,12 +15,13 @@ import pytest
 import redis
 
 from openclaw_tools import Usage, WebClient, normalize
-from openclaw_tools.common.loop import run_sync
-from openclaw_tools.store import entries
-from openclaw_tools.store.lanes import Lane
-from openclaw_tools.store.memory import MemoryStore
-from openclaw_tools.store.protocols import Slot
-from openclaw_tools.store.sqlite import SqliteDatabase
+from openclaw_tools.call.steps import Plan, run
+from openclaw_tools.call.store import entries
+from openclaw_tools.call.store.memory import MemoryStore
+from openclaw_tools.call.store.protocols import Slot
+from openclaw_tools.call.store.shared import CommandQueue
+from openclaw_tools.call.store.sqlite import SqliteDatabase
+from openclaw_tools.host.loop import run_sync
 from openclaw_tools.testing import Sandbox
 from tests.support.needs import program
 from tests.support.servers import free_port, running
@@ -320,7 +321,7 @@ async def test_a_loop_that_is_held_up_does_not_blame_the_store(tmp_path):
             await asyncio.sleep(0.01)
         return "answer"
 
-    lane = Lane(SqliteDatabase(tmp_path / "cache.db"), on_fault=pytest.fail)
+    lane = CommandQueue(SqliteDatabase(tmp_path / "cache.db"), on_fault=pytest.fail)
     assert await lane.run(two_round_trips, patience=0.3) == "answer"
 
 
@@ -345,9 +346,9 @@ def test_an_unshared_or_private_page_stays_in_memory(cache, shared, private):
     client = WebClient("tavily", cache=cache, transport=Sandbox())
     page = replace(client.fetch("https://sandbox.example/python/with"), private=private)
 
-    async def produce(deadline):
+    async def produce(call):
         return page
 
-    calls = client.engine.context.resources.cache
-    outputs = [run_sync(calls.get_or_compute("n", produce, ttl=60, timeout=9, shared=shared)) for _ in "12"]
+    plan = Plan(label="web_fetch", produce=produce, name="n", ttl=60, timeout=9, shared=shared)
+    outputs = [run_sync(run(client.new_call(), plan)) for _ in "12"]
     assert ([output.cached for output in outputs], len(stored(cache))) == ([False, True], 1)

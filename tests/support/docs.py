@@ -1,10 +1,10 @@
 """Running the manual's code against the sandbox."""
 
 import re
-from dataclasses import replace
+from functools import wraps
 from pathlib import Path
 
-from openclaw_tools.engine import Engine
+from openclaw_tools import WebClient
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -16,9 +16,10 @@ def examples(page):
 
 def go_offline(monkeypatch, make_transport):
     """Give each client that has no transport of its own one from `make_transport`."""
-    build = Engine.__init__
+    build = WebClient.__init__
 
-    def offline(self, options, config):
-        build(self, replace(options, transport=options.transport or make_transport()), config)
+    @wraps(build)
+    def offline(self, *providers, transport=None, **keywords):
+        build(self, *providers, transport=transport or make_transport(), **keywords)
 
-    monkeypatch.setattr(Engine, "__init__", offline)
+    monkeypatch.setattr(WebClient, "__init__", offline)

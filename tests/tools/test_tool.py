@@ -3,10 +3,10 @@ import json
 import pytest
 from llama_index.core.utils import get_tokenizer
 
-from openclaw_tools import WebClient
-from openclaw_tools.operations.catalog import CATALOG
+from openclaw_tools import Cause, WebClient
 from openclaw_tools.providers import registry
 from openclaw_tools.testing import Sandbox
+from openclaw_tools.tools.catalog import CATALOG
 from openclaw_tools.tools.definition import ToolDef
 from tests.support.vendors import Vendor
 
@@ -70,3 +70,15 @@ def test_json_output_is_the_artifact():
 @pytest.mark.parametrize("arguments", [None, ["q"], {"query": "q", 3: 1}])
 def test_arguments_of_the_wrong_shape_are_an_error_result(arguments):
     assert "must be an object" in tool("brave").call(arguments).content
+
+
+@pytest.mark.parametrize(
+    ("kind", "keywords", "cause"),
+    [
+        ("web_search", {"config": {}}, Cause.NOT_SET_UP),
+        ("web_fetch", {"config": {"tools": {"web": {"fetch": {"enabled": False}}}}}, Cause.TURNED_OFF),
+        ("x_search", {"provider": "grok", "api_key": "k", "blocked_domains": ["x.com"]}, Cause.DOMAIN_LIMIT),
+    ],
+)
+def test_an_obstacle_has_a_cause(kind, keywords, cause):
+    assert ToolDef(kind, kind, WebClient(**keywords)).obstacle.cause is cause

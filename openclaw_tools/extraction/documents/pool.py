@@ -14,10 +14,10 @@ from asyncio.subprocess import DEVNULL, PIPE, Process
 from contextlib import suppress
 from typing import Any
 
-from openclaw_tools.common import loop
-from openclaw_tools.common.fork import after_fork
 from openclaw_tools.extraction.documents.reading import ParsedDocument, RawDocument, can_start_python
 from openclaw_tools.extraction.result import Extracted, UnreadableDocument
+from openclaw_tools.host import loop
+from openclaw_tools.host.fork import after_fork
 
 IDLE_SECONDS = 30.0
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from openclaw_tools.common.json import Json, compact, dig, string
+from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.config.settings import CodexSettings
-from openclaw_tools.limits.domains import DomainLimit
 from openclaw_tools.native.hosted import HostedTool, Vendor, approximate_location, listed
 from openclaw_tools.native.model import MESSAGES, ModelInfo
 from openclaw_tools.output.citations.sources import Source

@@ -7,8 +7,8 @@ from typing import Any
 
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.common.json import Json, compact, dig, string
+from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.config.settings import CodexSettings
-from openclaw_tools.limits.domains import DomainLimit
 from openclaw_tools.native.hosted import HostedTool, Vendor, approximate_location
 from openclaw_tools.native.model import APP_SERVER, CHATGPT, RESPONSES, ModelInfo
 from openclaw_tools.native.vendors.xai import has_xai_options

@@ -3,8 +3,8 @@
 import re
 
 from openclaw_tools.common.json import Json, compact, dig
+from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.config.settings import CodexSettings
-from openclaw_tools.limits.domains import DomainLimit
 from openclaw_tools.native.hosted import HostedTool, Vendor
 from openclaw_tools.native.model import RESPONSES, XAI_RESPONSES, ModelInfo
 

@@ -14,7 +14,7 @@ from openclaw_tools.providers import (
     objects,
     string,
 )
-from openclaw_tools.runtime.errors import reason_for_status
+from openclaw_tools.providers.kit.replies import reason_for_status
 
 _LINK = re.compile(r"https?://(?:[^\s<>()\[\]\"`\u3000-\u303f\uff00-\uff20]|\([^\s()]*\))+(?<![.,;:!?*'])")
 _REASONS: dict[str, Reason] = {

@@ -1,0 +1,101 @@
+"""Read a call's API keys, and tell callers apart by them."""
+
+import asyncio
+import hashlib
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+
+from openclaw_tools.common.errors import ConfigError
+from openclaw_tools.config.credentials import Credential, clean_key
+from openclaw_tools.host.workers import CallbackError, Workers
+from openclaw_tools.output.failure import Failure
+
+KEY_THREADS = 32
+_workers = Workers(KEY_THREADS)
+
+
+class Keyring:
+    """The keys of one call. Each `api_key` callable is asked once, when its provider is first needed.
+
+    Attributes:
+        asked: The callables that have been asked, with the fingerprints of what they gave.
+        on_asked: Called when that list has grown.
+    """
+
+    __slots__ = ("_answers", "_workers", "asked", "on_asked")
+
+    def __init__(self, workers: Workers) -> None:
+        self.asked: list[tuple[Credential, str]] = []
+        self.on_asked: Callable[[], None] | None = None
+        self._answers: dict[int, str | Failure] = {}
+        self._workers = workers
+
+    @property
+    def identity(self) -> tuple[tuple[int, str], ...]:
+        """Equal for calls that have asked the same callables and got the same keys."""
+        return tuple((id(credential.secret), mark) for credential, mark in self.asked)
+
+    async def key(self, credential: Credential, seconds: float) -> str:
+        """The key for a provider. Raises `Failure` if there is none within `seconds`."""
+        if not is_personal(credential):
+            return await resolve_key(credential, self._workers)
+        answer = await self._answer(credential, seconds)
+        if isinstance(answer, Failure):
+            raise replace(answer)
+        return answer
+
+    async def identify(self, credential: Credential | None, seconds: float) -> str:
+        """A name for the caller's key. It is empty where all callers of a client have the same one."""
+        if credential is None or not is_personal(credential):
+            return ""
+        return fingerprint(str(await self._answer(credential, seconds)))
+
+    async def _answer(self, credential: Credential, seconds: float) -> str | Failure:
+        answer = self._answers.get(id(credential.secret))
+        if answer is None:
+            try:
+                async with asyncio.timeout(seconds):
+                    answer = await resolve_key(credential, self._workers)
+            except TimeoutError:
+                answer = Failure("timeout", "The api_key callable did not return in time. Raise timeout.")
+            except Failure as failure:
+                answer = failure
+            self._answers[id(credential.secret)] = answer
+            self.asked.append((credential, fingerprint(str(answer))))
+            if self.on_asked:
+                self.on_asked()
+        return answer
+
+
+def is_personal(credential: Credential) -> bool:
+    """Whether the key may differ between callers. One from the config or the environment cannot."""
+    return credential.source == "api_key" and not isinstance(credential.secret, str)
+
+
+def fingerprint(key: str) -> str:
+    """Stands for a key in a name that others may see."""
+    return hashlib.blake2b(key.encode(errors="replace"), digest_size=12, person=b"openclaw-tools").hexdigest()
+
+
+async def resolve_key(credential: Credential, workers: Workers = _workers) -> str:
+    """The key itself. A callable runs on a thread, in the caller's context. Raises `Failure`."""
+    if isinstance(credential.secret, str):
+        return credential.secret
+    try:
+        secret = await workers.run_callback(credential.secret)
+        key = clean_key(await secret if inspect.isawaitable(secret) else secret)
+    except CallbackError as error:
+        raise _unreadable(credential, error.__cause__) from None
+    except (Exception, SystemExit) as error:
+        raise _unreadable(credential, error) from None
+    if not key:
+        raise Failure("auth", f"{credential.source} gave an empty key.")
+    return key
+
+
+def _unreadable(credential: Credential, error: BaseException | None) -> Failure:
+    if isinstance(error, ConfigError):
+        return Failure("auth", str(error))
+    # Its text could hold a token.
+    return Failure("auth", f"Reading the key from {credential.source} raised {type(error).__name__}.")

@@ -1,0 +1,148 @@
+"""`web_fetch`: one cached download of the whole page serves every offset, query and size."""
+
+import math
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Any, Literal, TypedDict
+
+from openclaw_tools.call.arguments import Signature, choice, integer, parameters_of, query, text
+from openclaw_tools.call.call import Call
+from openclaw_tools.call.steps import Operation, Plan
+from openclaw_tools.call.store.names import page_names
+from openclaw_tools.call.throttles import REQUESTS_PER_HOST, Throttles
+from openclaw_tools.common.json import Json
+from openclaw_tools.config.domains import DomainLimit
+from openclaw_tools.config.policy import switch_obstacle
+from openclaw_tools.extraction.result import Mode
+from openclaw_tools.fetch.content import off_loop
+from openclaw_tools.fetch.delegate import choose_delegate
+from openclaw_tools.fetch.direct import DirectFetcher
+from openclaw_tools.fetch.paging import MIN_CHARS, matching, section, window
+from openclaw_tools.fetch.sections import anchored_section, titled_section
+from openclaw_tools.fetch.urls import read_url
+from openclaw_tools.net.messages import origin_of
+from openclaw_tools.output.failure import Failure, timed_out
+from openclaw_tools.output.fields import split_place
+from openclaw_tools.output.shapes import FetchOutput, FetchResult
+from openclaw_tools.settings import Settings
+
+URL = text(read=read_url, required=True, aliases=("link", "uri"))
+EXTRACT_MODE = choice("", "markdown", "text", synonyms={"md": "markdown", "plain": "text"})
+
+_USUAL_PAGE_S = 2  # a paced host needs only as many calls at once as it allows in this time
+
+
+class FetchArguments(TypedDict, total=False):
+    """The keywords of a fetch.
+
+    Attributes:
+        query: Return the passages that match this best, in page order under their headings.
+        offset: Where to start, in characters of the extracted text. Without it, the URL's fragment decides.
+        max_chars: How many characters to return: 20,000 by default, and never more than `maxCharsCap`.
+        extract_mode: `"markdown"`, the default, or `"text"`.
+    """
+
+    query: Annotated[str | None, query("Return only the passages that match this")]
+    offset: Annotated[int | None, integer("Where to continue a page that was cut", 0)]
+    max_chars: Annotated[int | None, integer("", MIN_CHARS)]
+    extract_mode: Annotated[Literal["markdown", "text"] | None, EXTRACT_MODE]
+
+
+class WholePage(Operation[FetchOutput]):
+    """A page in its full length, from its own site or else from a fetch provider. It is not for models."""
+
+    label = "web_fetch"
+    signature = Signature(url=URL, extract_mode=EXTRACT_MODE)
+
+    def __init__(self, settings: Settings, limit: DomainLimit) -> None:
+        self.obstacle = switch_obstacle("web_fetch", settings.config)
+        self._settings = settings
+        self._timeout = settings.timeout or settings.fetch.timeout_seconds
+        self._direct = DirectFetcher(settings, limit)
+        self._delegate = choose_delegate(settings, limit)
+        delegate = self._delegate.setup if self._delegate else None
+        self._names = page_names(settings, self._direct.downloader.headers, limit, delegate)
+
+    def plan(self, call: Call, arguments: Mapping[str, Any]) -> Plan[FetchOutput]:
+        return self._plan_download(call, self._repair(arguments))
+
+    def _repair(self, arguments: Mapping[str, Any]) -> Json:
+        if self.obstacle:
+            raise Failure("blocked", self.obstacle)
+        return self.signature.repair(arguments)
+
+    def _plan_download(self, call: Call, asked: Json) -> Plan[FetchOutput]:
+        # The one mapping both names the entry and makes it, so no argument can stay out of the name.
+        page = {"url": split_place(asked["url"])[0], "extract_mode": asked.get("extract_mode", "markdown")}
+        return Plan(
+            label=self.label,
+            produce=partial(self._fetch, **page),
+            name=self._names(call.scope.name, page) if call.scope.keeps_pages else None,
+            ttl=self._settings.ttl(self._settings.fetch.cache_ttl_minutes),
+            timeout=self._timeout,
+            shared=call.scope.shares_pages,
+        )
+
+    async def _fetch(self, call: Call, url: str, extract_mode: Mode) -> FetchOutput:
+        delegate = self._delegate
+        deadline = call.halfway if delegate and delegate.named else call.deadline
+        direct = await self._direct.fetch(call, url, extract_mode, deadline)
+        if direct.output.kind == "page" or not (delegate and await delegate.takes(call, url, direct)):
+            return direct.output
+        output = await delegate.fetch(call, url, extract_mode, direct)
+        if output.kind == "page":
+            return replace(output, private=output.private or direct.private)
+        note = f"{output.provider} failed too ({output.reason}). {output.advice}"
+        return replace(direct.output, notes=(note,))
+
+
+class WebFetch(WholePage):
+    """The `web_fetch` tool: the part of a page that a model has asked for."""
+
+    signature = Signature(url=URL, **parameters_of(FetchArguments))
+
+    def plan(self, call: Call, arguments: Mapping[str, Any]) -> Plan[FetchOutput]:
+        asked, fetch = self._repair(arguments), self._settings.fetch
+        plan = self._plan_download(call, asked)
+        size = max(MIN_CHARS, min(asked.get("max_chars", fetch.max_chars), fetch.max_chars_cap))
+        offset = asked.get("offset", 0)
+        place = "" if "offset" in asked else split_place(asked["url"])[1]
+        if "query" in asked:
+            plan.refine = partial(self._passages, query=asked["query"], offset=offset, size=size)
+        elif place:
+            plan.refine = partial(self._section, place=place, size=size)
+        else:
+            plan.cut = partial(window, offset=offset, max_chars=size)
+        return plan
+
+    async def _passages(
+        self, call: Call, page: FetchResult, query: str, offset: int, size: int
+    ) -> FetchOutput:
+        try:
+            return await matching(page, query, offset, size, self._settings, call.seconds_left)
+        except TimeoutError:
+            return timed_out(self._timeout).to_output(self.label)
+
+    async def _section(self, call: Call, page: FetchResult, place: str, size: int) -> FetchOutput:
+        start = anchored_section(page, place)
+        if start is None:
+            try:
+                async with call.clock.timeout_at(call.deadline):
+                    start = await off_loop(page.raw_length, partial(titled_section, page, place))
+            except TimeoutError:
+                return timed_out(self._timeout).to_output(self.label)
+        return section(page, start, size)
+
+
+def site_of(url: str) -> Hashable:
+    """The host by which a `Driver` admits the fetch of an address. None for one that will be refused."""
+    try:
+        return origin_of(URL.read(url))
+    except ValueError:
+        return None
+
+
+def fetches_per_host(throttles: Throttles) -> int:
+    """How many fetches of one host a `Driver` should have under way."""
+    return min(REQUESTS_PER_HOST, math.ceil((throttles.host_rate or REQUESTS_PER_HOST) * _USUAL_PAGE_S))

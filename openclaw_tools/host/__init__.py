@@ -1,0 +1,1 @@
+"""Living in the caller's process: the loop thread, worker threads, fork and gevent."""

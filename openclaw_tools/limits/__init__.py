@@ -1,1 +1,0 @@
-"""What the developer and the config allow: tools that are switched off, tool policy and domain limits."""

@@ -1,0 +1,205 @@
+"""A client's settings: its keywords, laid over its config."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from openclaw_tools.call.events import Hook
+from openclaw_tools.call.store import CacheSetting
+from openclaw_tools.call.throttles import RateLimit
+from openclaw_tools.common.errors import ConfigError
+from openclaw_tools.common.log import logger
+from openclaw_tools.common.obstacles import Cause, Obstacle
+from openclaw_tools.config.credentials import ApiKeys, clean_key
+from openclaw_tools.config.document import Config
+from openclaw_tools.config.domains import DomainLimit, configured_limit
+from openclaw_tools.config.loading import ConfigSource, load_config
+from openclaw_tools.config.settings import FetchSettings
+from openclaw_tools.net.guard import read_hosts
+from openclaw_tools.net.headers import is_sendable
+from openclaw_tools.output.normalizer import MAX_ROWS
+from openclaw_tools.providers import registry
+from openclaw_tools.providers.choice import ProviderChoice, as_provider, detect, pinned_providers
+from openclaw_tools.providers.kit.provider import Provider, Setup
+from openclaw_tools.providers.kit.setup import Overrides, set_up
+
+if TYPE_CHECKING:
+    import httpx
+
+Reranker = Callable[[str, list[str]], Iterable[float]]
+"""Takes a query and some passages, and returns a score for each passage. Higher is better."""
+
+_OUR_HEADERS = ("accept", "accept-language", "user-agent", "sec-fetch-mode")
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Settings:
+    """The keywords of a `WebClient`, and what they come to with its config.
+
+    A wrong setting raises `ConfigError` when this is built. A pickle holds only the keywords, so a key from
+    the environment is read again.
+
+    Attributes:
+        limit: `allowed_domains` and `blocked_domains`.
+        on_command_line: The keywords came from flags, which messages should therefore name.
+    """
+
+    provider: ProviderChoice
+    api_key: ApiKeys | None
+    base_url: str | Mapping[str, str] | None
+    options: Mapping[str, Any] | None
+    config_source: ConfigSource
+    limit: DomainLimit
+    max_results: int | None
+    timeout: float | None
+    page_timeout: float
+    rerank: Reranker | None
+    cache_ttl: float | None
+    cache: CacheSetting
+    rate_limit: RateLimit
+    transport: httpx.AsyncBaseTransport | None
+    on_event: Hook | None
+    fetch_provider: str | Provider | None
+    user_agent: str | None
+    private_hosts: Sequence[str] | None
+    on_command_line: bool
+
+    def __post_init__(self) -> None:
+        if self.transport is not None and not hasattr(self.transport, "handle_async_request"):
+            raise ConfigError("transport must be an httpx.AsyncBaseTransport, such as Sandbox().")
+        if self.on_event is not None and not callable(self.on_event):
+            raise ConfigError("on_event must be a callable that takes one event.")
+        if self.rerank is not None and not callable(self.rerank):
+            raise ConfigError("rerank must be a callable that takes a query and a list of passages.")
+        if not isinstance(self.options, Mapping | None):
+            raise ConfigError('options must be a mapping, such as {"mode": "fast"}.')
+        _check_positive("max_results", self.max_results)
+        _check_positive("timeout", self.timeout)
+        _check_positive("page_timeout", self.page_timeout or 0)
+        _check_positive("cache_ttl", self.cache_ttl or None, ", or 0 for no cache")
+        for rate in self.rate_limit.values() if isinstance(self.rate_limit, Mapping) else [self.rate_limit]:
+            _check_positive("rate_limit", rate)
+        _ = self.pinned, configured_limit(self.config), self.page_provider, self.overrides, self.fetch
+
+    def __reduce__(self) -> tuple[Callable[[], Settings], tuple[()]]:
+        return partial(type(self), **{field.name: getattr(self, field.name) for field in fields(self)}), ()
+
+    @cached_property
+    def config(self) -> Config:
+        return load_config(self.config_source)
+
+    @cached_property
+    def pinned(self) -> Sequence[Provider] | None:
+        """The providers that were named; None if they are to be detected."""
+        return pinned_providers(self.provider, self.config)
+
+    @cached_property
+    def page_provider(self) -> Provider | None:
+        """The provider that `fetch_provider` names."""
+        provider = None if self.fetch_provider is None else as_provider(self.fetch_provider)
+        if provider and not provider.can("fetch"):
+            raise ConfigError(
+                f"fetch_provider: {provider.id} does not fetch pages. Use firecrawl, or a plugin that does."
+            )
+        return provider
+
+    @cached_property
+    def overrides(self) -> Mapping[str, Overrides]:
+        """`api_key`, `base_url` and `options` by provider id. A plain value is for the pinned provider."""
+        named = [provider.id for provider in self.pinned or ()]
+        own = {*named, *([self.fetch_provider.id] if isinstance(self.fetch_provider, Provider) else [])}
+        keys = _by_provider(self.api_key, named, isinstance(self.api_key, Mapping))
+        urls = _by_provider(self.base_url, named, isinstance(self.base_url, Mapping))
+        options = _by_provider(self.options, named, _is_by_provider(self.options or {}, self.pinned or ()))
+        ids = {*keys, *urls, *options}
+        paced = self.rate_limit.keys() - {"web_fetch"} if isinstance(self.rate_limit, Mapping) else set()
+        for provider_id in (ids | paced) - own:
+            registry.find(provider_id)  # raises for a misspelt id
+        if keys and not named:
+            raise ConfigError('Name the providers that api_key is for: WebClient(["brave", "tavily"], ...).')
+        return {name: Overrides(keys.get(name), urls.get(name), options.get(name)) for name in ids}
+
+    @cached_property
+    def fetch(self) -> FetchSettings:
+        """`tools.web.fetch` with `user_agent` and `private_hosts`, less the headers that cannot be sent."""
+        fetch = self.config.fetch
+        hosts = (*fetch.ssrf_policy.allowed_hostnames, *read_hosts(self.private_hosts))
+        return replace(
+            fetch,
+            user_agent=fetch.user_agent if self.user_agent is None else _read_user_agent(self.user_agent),
+            headers=_sendable(fetch.headers),
+            ssrf_policy=replace(fetch.ssrf_policy, allowed_hostnames=hosts),
+        )
+
+    @cached_property
+    def model_limit(self) -> DomainLimit:
+        """The domain limit on all that a model can drive: tools, retrievers and hosted search."""
+        return self.limit & configured_limit(self.config)
+
+    @cached_property
+    def count(self) -> int:
+        """How many results a search asks for, unless its caller says."""
+        return min(math.ceil(self.max_results or self.config.search.max_results), MAX_ROWS)
+
+    def ttl(self, configured_minutes: float) -> float:
+        """The seconds for which an operation's successes are kept."""
+        return 60 * configured_minutes if self.cache_ttl is None else self.cache_ttl
+
+    def detected(self) -> list[Provider]:
+        """The providers to search with when none is pinned."""
+        return detect(self.config)
+
+    def set_up(self, provider: Provider) -> Setup:
+        return set_up(provider, self.config, self.overrides.get(provider.id))
+
+    def obstacle(self, setup: Setup) -> Obstacle | None:
+        """Why a provider cannot run, with the fix."""
+        provider = setup.provider
+        if obstacle := self.config.plugin_obstacle(provider.plugin_id):
+            return obstacle
+        if setup.missing_setting:
+            return Obstacle(Cause.NOT_SET_UP, f"{provider.id} is not set up. Set {setup.missing_setting}.")
+        return None
+
+
+def _by_provider(value: Any, named: Sequence[str], is_mapped: bool) -> Mapping[str, Any]:
+    if is_mapped or not value:
+        return value or {}
+    if len(named) != 1:
+        raise ConfigError(
+            'api_key, base_url and options are for one provider. Name it: WebClient("brave", ...). '
+            'For several, pass mappings by id: api_key={"brave": ..., "tavily": ...}.'
+        )
+    return {named[0]: value}
+
+
+def _is_by_provider(options: Mapping[str, Any], pinned: Sequence[Provider]) -> bool:
+    """Whether `options` has provider ids as its keys. One provider's option can be a mapping too."""
+    own = pinned[0].options if len(pinned) == 1 else {}
+    return all(isinstance(value, Mapping) and name not in own for name, value in options.items())
+
+
+def _check_positive(name: str, number: object, otherwise: str = "") -> None:
+    if number is not None and not (isinstance(number, int | float) and 0 < number < math.inf):
+        raise ConfigError(f"{name} must be a number above 0{otherwise}.")
+
+
+def _read_user_agent(value: object) -> str:
+    if not (isinstance(value, str) and value.strip() and clean_key(value) == value.strip()):
+        raise ConfigError('user_agent must be one line of Latin-1 text, such as "my-app/1.0".')
+    return value.strip()
+
+
+def _sendable(configured: Mapping[str, str]) -> dict[str, str]:
+    last_wins = {name.lower(): (name, value) for name, value in configured.items()}
+    headers = {}
+    for name, value in last_wins.values():
+        if is_sendable(name, value) and name.lower() not in _OUR_HEADERS:
+            headers[name] = value.strip()
+        else:
+            logger.warning("tools.web.fetch.headers: %r cannot be sent, and is left out", name)
+    return headers
