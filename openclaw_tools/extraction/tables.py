@@ -99,11 +99,14 @@ def _is_header(row: int, merges: list[Merge], filled: list[list[bool]], header_r
     shared = {column for rows, columns in merges if rows.start < row < rows.stop for column in columns}
     if row < header_rows:
         return bool(grouped or shared)
+    if not any(filled[row]):  # only there to be spanned
+        return bool(shared)
     # With no mark to go by, each column outside the groups must have one label for both rows.
-    others = set(range(width)) - grouped
-    has_one_label = (not (filled[row - 1][column] and filled[row][column]) for column in others - shared)
-    is_labelled = bool(shared) or any(filled[row][column] for column in grouped)
-    return bool(others and (grouped or not any(filled[row])) and is_labelled) and all(has_one_label)
+    others = set(range(width)) - grouped - shared
+    is_stub_head = bool(shared) or 0 in others
+    return (
+        bool(grouped) and is_stub_head and not any(filled[row - 1][at] and filled[row][at] for at in others)
+    )
 
 
 def _origins(merges: list[Merge], header: range) -> dict[tuple[int, int], tuple[int, int]]:

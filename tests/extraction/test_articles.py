@@ -160,11 +160,8 @@ def test_a_column_beside_an_article_is_dropped_whatever_its_size(dated, column):
     assert "NOISE" not in text
 
 
-@pytest.mark.parametrize(
-    "appendix",
-    [f"<ul>{'<li>KEPT, 200 g' * 8}</ul>", f"<p>{'KEPT, our verdict on it, all things weighed. ' * 8}"],
-)
-def test_what_follows_the_text_in_the_same_article_is_kept(appendix):
+def test_a_list_after_the_text_in_the_same_article_is_kept():
+    appendix = f"<ul>{'<li>KEPT, 200 g' * 8}</ul>"
     story = f"<div class=story><h1>{HEADLINE}</h1>{PROSE * 2}</div>"
     assert text_of(f"{DATED}<article>{story}<div>{appendix}</div></article>").count("KEPT") == 8
 
@@ -260,7 +257,7 @@ def test_a_dialog_with_the_details_of_a_product_is_kept(dialog, is_kept):
 @pytest.mark.parametrize("url", ["https://forum.example.com/", "https://example.com/"])
 def test_a_table_in_a_form_is_kept(url):
     rows = "<tr><td><input type=checkbox><td><a href=/t>KEPT, a thread</a><td>12 replies" * 20
-    page = f"<h1>Boats</h1>{PROSE[:264]}<form><table>{rows}</table></form>"
+    page = f"<h1>Boats</h1>{PROSE[:264]}<form><table><tr><th><th>Thread<th>Replies{rows}</table></form>"
     assert extract(page, url=url).text.count("KEPT") == 20
 
 

@@ -133,3 +133,23 @@ def test_the_date_of_something_else_is_not_taken(parts):
 )
 def test_author(parts, expected):
     assert read(**parts).author == expected
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<meta property=article:modified_time content=2024-03-02T10:00Z>", "2024-03-02"),
+        (
+            '<script type=application/ld+json>{"@type":"WebPage","dateModified":"2024-03-02"}</script>',
+            "2024-03-02",
+        ),
+        ("<h1>Tides</h1><p>Last updated on 2 March 2024", "2024-03-02"),
+        ("<h1>Tides</h1><p>Published 8 March 2018, updated 2 March 2024", "2024-03-02"),
+        ("<h1>Tides</h1><p>Updated <time datetime=2024-03-02>last week</time>", "2024-03-02"),
+        ("<h1>Tides</h1><p>8 March 2018", None),
+        ("<meta property=article:modified_time content=2017-01-01>", None),
+    ],
+)
+def test_the_day_of_the_last_change(page, expected):
+    result = extract(f"<meta property=article:published_time content=2018-03-08>{page}", url="")
+    assert (result.published, result.updated) == ("2018-03-08", expected)

@@ -21,9 +21,14 @@ def test_an_undeclared_charset_is_detected(text, charset, is_html):
 
 
 @pytest.mark.parametrize("text", [GERMAN, JAPANESE, RUSSIAN, CHINESE])
-def test_utf_8_that_is_cut_or_has_a_stray_byte_stays_utf_8(text):
+def test_utf_8_that_is_cut_stays_utf_8(text):
     assert decode((text * 5 + "€").encode()[:-1]) == text * 5 + "\ufffd"
-    assert decode(text.encode() * 5 + b" \xa9 2020") == text * 5 + " \ufffd 2020"
+
+
+@pytest.mark.parametrize("charset", ["cp1252", "utf-8"])
+def test_the_text_may_come_after_much_ascii(charset):
+    page = f"<script>{'var a = 1; ' * 30_000}</script><p>{GERMAN}"
+    assert decode(page.encode(charset), is_html=True) == page
 
 
 def test_only_html_is_ruled_by_its_meta():

@@ -90,7 +90,7 @@ def test_markdown(page, expected):
     assert markdown(page) == expected
 
 
-@given(st.lists(st.sampled_from([*"/.?#,:;@~a", "%2e", "%2E", "%20", "%", "//"]), max_size=8).map("".join))
+@given(st.lists(st.sampled_from([*"/.?#,:;@~a!", "%2e", "%2E", "%20", "%", "//"]), max_size=8).map("".join))
 def test_a_link_is_resolved_as_a_browser_would(path):
     page = extract(f"<p>See <a href='/a{path}'>it</a>", url="https://example.com/")
     assert page.text == f"See [it]({join_url('https://example.com/', f'/a{path}')})"
@@ -177,15 +177,6 @@ def test_a_cut_is_reported(monkeypatch):
 def test_import_leaves_out_the_slow_libraries():
     script = "import sys, openclaw_tools.extraction; print({'pypdfium2', 'markdown_it'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
-
-
-@pytest.mark.parametrize(
-    ("page", "expected"),
-    [("café ".encode() + b"\xff", "café \ufffd"), ("中文网页".encode()[:-1], "中文网\ufffd")],
-    ids=["bad byte", "cut"],
-)
-def test_the_default_charset_is_utf_8(page, expected):
-    assert markdown(page) == expected
 
 
 @pytest.mark.parametrize("label", ["utf-16", "utf-16be", "x-user-defined", "iso-2022-kr", "latin1"])

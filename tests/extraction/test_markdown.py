@@ -75,3 +75,28 @@ def test_lines_that_were_not_searched_for_hidden_text_are_left_out(monkeypatch):
     monkeypatch.setattr(markdown, "MAX_LINES", 2)
     read = read_markdown("a\nb\n<!-- c -->\n", "markdown")
     assert (read.text, read.truncated) == ("a\nb\n", True)
+
+
+@pytest.mark.parametrize("mode", ["markdown", "text"])
+@pytest.mark.parametrize(
+    "embed", ['<iframe src="/map">', '<video src="a.mp4" controls>', "<object data=a.pdf>"]
+)
+def test_an_embed_that_is_never_closed_takes_only_its_own_block(embed, mode):
+    text = read_markdown(f"Before\n\n{embed}\n\n## After\n\nThe rest.", mode).text
+    assert text.replace("## ", "").split() == ["Before", "After", "The", "rest."]
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("![Map](data:image/png;base64,{})", "![Map](data:image/png;base64,…)"),
+        ("![Map][m]\n\n[m]: <data:image/png;base64,{}>", "![Map][m]\n\n[m]: <data:image/png;base64,…>"),
+        (
+            '<img src="data:image/svg+xml;charset=utf-8,{}"> a',
+            '<img src="data:image/svg+xml;charset=utf-8,…"> a',
+        ),
+        ("Try `data:text/plain;base64,SGk=`.", "Try `data:text/plain;base64,SGk=`."),
+    ],
+)
+def test_an_embedded_file_loses_its_payload(written, expected):
+    assert read_markdown(written.format("iVBO+/" * 99), "markdown").text == expected

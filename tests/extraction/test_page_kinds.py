@@ -19,4 +19,4 @@ def test_page_kind(name, mode):
     assert [words for words in expected["must"] if words not in page.text] == []
     assert [words for words in expected["must_not"] if words in page.text] == []
     assert page.obstacle is None
-    assert (page.warning is not None) == (name == "08b-comments-outweigh-article.html")
+    assert (page.warning is not None) == name.startswith(("08b-comments", "09-teasers"))

@@ -4,7 +4,8 @@ import runpy
 
 import pytest
 
-from openclaw_tools.extraction.html.page import extract
+from openclaw_tools.extraction.html.explain import removed_by
+from openclaw_tools.extraction.html.page import extract, extract_without
 
 SENTENCE = "The river rose through the night, and by morning the lower town was under water. "
 PROSE = f"<p>{SENTENCE * 2}</p>" * 5
@@ -160,3 +161,24 @@ def test_prose_taken_for_the_frame_comes_back_only_if_it_dwarfs_the_labels(sente
     labels = "<div>Opening hours and directions</div>" * 20
     text = text_of(f"{labels}<footer>{PROSE}<p>{SENTENCE * sentences}</p></footer>")
     assert ("river" in text) is is_kept
+
+
+@pytest.mark.parametrize(
+    ("block", "rule"),
+    [
+        ("<p>NOISE", None),
+        ("<p hidden>NOISE", "hidden"),
+        ("<nav>NOISE</nav>", "drop_site_frame"),
+        ("<div><button>NOISE</button></div>", "drop_controls"),
+        ("<div class=share>NOISE</div>", "drop_furniture"),
+        ("<div id=comments>NOISE</div>", "drop_comments"),
+        ("</main><div>NOISE</div>", "outside_main"),
+    ],
+)
+def test_a_developer_can_ask_which_rule_removed_a_block(block, rule):
+    assert removed_by("NOISE", f"<main><h1>Flood</h1>{PROSE}{block}", url="https://example.com/") == rule
+
+
+def test_a_rule_can_be_switched_off():
+    page = f"{PROSE}<div class=share>NOISE</div>{PROSE}"
+    assert "NOISE" in extract_without({"drop_furniture"}, page, url="").text

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from openclaw_tools.common.obstacles import Cause
 from openclaw_tools.extraction.html.page import extract
 
 URL = "https://example.com/docs/v1/"
@@ -39,6 +40,20 @@ def read(page):
             f"<h1>Before you continue</h1>{PROSE[:700]}<form action=/consent><button>OK</button></form>",
             "consent",
         ),
+        ("<h1>Acme</h1><a href=/auth>Continue with Google</a>", "sign in"),
+        ("<h1>Log in to Acme</h1><button>Continue with Acme ID</button>", "sign in"),
+        (
+            f"{MENU}<h1>Pricing</h1><p>Choose the plan that fits your team.<p>Loading plans…</p>{SCRIPT}",
+            "JavaScript",
+        ),
+        (f"<main><h1>Pricing</h1>Loading plans...</main><footer>{PROSE}</footer>", "JavaScript"),
+        ("<title>404 - Page not found</title><p>Try the search.", "no such page"),
+        (
+            f"<title>Acme</title>{MENU}<h1>Oops! That page can’t be found.</h1><footer>{PROSE}</footer>",
+            "no such page",
+        ),
+        ("<title>Acme | Seite nicht gefunden</title><h1>Hoppla</h1>", "no such page"),
+        ("<h1>404</h1><p>The page that you wanted has sailed.", "no such page"),
         ("<h1>Ennen kuin jatkat</h1><form action=/consent/save><button>Hyväksy</button></form>", "consent"),
     ],
 )
@@ -65,6 +80,12 @@ def test_a_stand_in_is_named_in_our_own_words(page, cause):
         f"<h1>Are you a robot?</h1>{PROSE * 2}<div class=captcha></div>{SCRIPT}",
         f"<h1>Making sure you're not a bot</h1>{PROSE[:700]}{SCRIPT}",
         MENU,
+        "<h1>Setup</h1><p>Plug it in.</p><a href=/2>Continue with step 2</a>",
+        "<header><a href=/auth>Sign in with Google</a></header><p>Closed today.",
+        f"<h1>Hours</h1><p>Closed today.</p><p>Loading comments...</p>{SCRIPT}",
+        f"<title>404 Not Found - HTTP</title><h1>404 Not Found</h1>{PROSE}",
+        "<title>Area codes | 404</title><h1>Atlanta</h1><p>404",
+        "<h1>How to fix 404 Page not found</h1><p>Check the address.",
     ],
     ids=lambda page: page[:50],
 )
@@ -104,6 +125,15 @@ def test_a_consent_notice_is_not_the_article():
             "https://example.com/plain",
         ),
         (f"<noscript><meta http-equiv=refresh content='0;url=/plain'></noscript>{PROSE}", None),
+        (f"<meta http-equiv=refresh content='5;url=/home'>{PROSE}", None),
+        (f"<meta http-equiv=refresh content='0;url=/home'>{PROSE}", "https://example.com/home"),
+        (f"<title>Club</title><iframe src=/club></iframe>{SCRIPT}", "https://example.com/club"),
+        ("<h1>Club</h1><iframe src=/club height=100%></iframe>", "https://example.com/club"),
+        ("<h1>Our film</h1><iframe src=/player></iframe>", None),
+        (f"{PROSE}<iframe src=/club height=100%></iframe>", None),
+        ("<iframe src=/a></iframe><iframe src=/b></iframe>", None),
+        ("<div id=app></div><iframe src=/count style=display:none></iframe>", None),
+        ("<iframe src=/captcha/ height=100%></iframe>", None),
         ("<meta http-equiv=refresh content=5>", None),
         ("<meta http-equiv=refresh content='0;url=./#top'>", None),
         ("<meta http-equiv=refresh content='900;url=/logout'>", None),
@@ -136,6 +166,31 @@ def test_losing_most_of_the_text_is_reported(rest, cause):
     page = read(f"<h1>Flood</h1><p>{SENTENCE * 4}</p>{rest}")
     assert cause in page.warning
     assert "SECRET" not in page.text
+
+
+def test_the_refresh_header_counts_as_the_tag():
+    assert extract("Moved.", url=URL, refresh="3; url=../v2/").redirect == "https://example.com/docs/v2/"
+    assert extract(PROSE, url=URL, refresh="3; url=../v2/").redirect is None
+
+
+def test_an_obstacle_has_a_cause():
+    assert read("<p>Loading…</p>").obstacle.cause is Cause.NEEDS_JAVASCRIPT
+    assert read("<h1>Page not found</h1>").obstacle.cause is Cause.NOT_FOUND
+
+
+@pytest.mark.parametrize("rest", ["<aside>{}</aside>", "<footer>{}</footer>", "<div class=related>{}</div>"])
+def test_what_was_left_out_is_announced_and_can_be_had(rest):
+    beside = rest.format(PROSE.replace("river", "tide") * 2)
+    page = f"{MENU}<main><h1>Flood</h1>{PROSE}</main>{beside}<p hidden>SECRET"
+    main, full = read(page), extract(page, url=URL, mode="full")
+    assert ("tide" in main.text, 'extract_mode="full"' in main.warning, main.partial) == (False, True, True)
+    assert (full.text.count("tide"), full.warning, full.partial) == (32, None, False)
+    assert "[About](https://example.com/about)" in full.text
+    assert "SECRET" not in full.text
+
+
+def test_a_long_menu_is_no_loss():
+    assert read(f"{MENU * 300}<main>{PROSE}</main>").warning is None
 
 
 def test_a_hidden_dialog_is_no_loss():

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from openclaw_tools import normalize
 from openclaw_tools.output import fields
 from openclaw_tools.output.envelope import unwrap_field, wrap
-from openclaw_tools.output.sanitize import inert, sanitize
+from openclaw_tools.output.sanitize import inert, inert_page, sanitize
 
 NAME = "EXTERNAL_UNTRUSTED_CONTENT"
 FRAGMENTS = [
@@ -102,3 +102,9 @@ def test_the_shortcut_for_plain_urls_agrees_with_the_parser(host, rest):
 
 def test_ids_never_repeat():
     assert len({wrap("x") for _ in range(2000)}) == 2000
+
+
+def test_in_a_page_a_token_that_is_also_code_is_broken_and_not_replaced():
+    page = inert_page("<s>old</s> [INST] a [/IN\u200bST] <|im_start|>")
+    assert page == "<s >old</s > [INST ] a [/INST ] [REMOVED_SPECIAL_TOKEN]"
+    assert inert(page) == page

@@ -23,6 +23,14 @@ MAX_MARKS = 100_000
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _MARK = re.compile(r"[\n\r|\[<>`*_]")
+# An embedded file, which a model cannot use. A short one may be an example.
+_PAYLOAD = re.compile(
+    r"""
+      (data:[\w.+/-]{0,100}+(?:;[\w.+=-]{1,100}+){0,4},)
+      (?: (?<=base64,) [\w+/=%-]{40,}+ | [^\s)"]{200,}+ )
+    """,
+    re.VERBOSE | re.ASCII,
+)
 _MAX_STUB_CHARS = 3_000  # with its link targets
 _MAX_STUB_BYTES = 1_000
 _OPENING_BYTES = 200
@@ -45,9 +53,10 @@ Span = tuple[int, int]
 def read_markdown(markdown: str, mode: Mode) -> Extracted:
     """Return what a reader of the rendered Markdown would see, in its own markup or in none."""
     is_cut = False
-    if may_hide(markdown):
+    markdown = _PAYLOAD.sub(r"\1…", markdown) if "data:" in markdown else markdown
+    if _may_hide(markdown):
         markdown, excess = _split(markdown, _LINE_END, MAX_LINES)
-        markdown, is_cut = without_hidden(markdown), bool(excess)
+        markdown, is_cut = _without_hidden(markdown), bool(excess)
     warning = _TOO_LONG if is_cut else None
     if mode == "text":
         markdown, rest = _split(markdown, _MARK, MAX_MARKS)
@@ -104,12 +113,12 @@ class _Mark(NamedTuple):
     attributes: str = ""
 
 
-def may_hide(markdown: str) -> bool:
+def _may_hide(markdown: str) -> bool:
     """A quick test that spares most documents the parser."""
     return _MAY_HIDE.search(markdown) is not None
 
 
-def without_hidden(markdown: str) -> str:
+def _without_hidden(markdown: str) -> str:
     """Return the source less what a reader of the rendered page would not see. Code is left as it is."""
     blocks, definitions = _parse(markdown)
     marks = [mark for block in blocks for mark in _marks(markdown, block)]
@@ -179,7 +188,8 @@ def _hidden(markdown: str, marks: list[_Mark]) -> Iterator[Span]:
             unclosed[tag].append(mark)
     for mark in (mark for openings in unclosed.values() for mark in openings):
         if mark.attributes and _hides(mark):  # "the <script> tag" hides nothing
-            runs_on = mark.block.is_html and mark.tag.lower() != "p"
+            # What hides by its tag alone, such as an <iframe>, is an embed whose end tag was forgotten.
+            runs_on = mark.block.is_html and mark.tag.lower() != "p" and _hides(mark._replace(tag="div"))
             yield mark.start, len(markdown) if runs_on else mark.block.end
 
 

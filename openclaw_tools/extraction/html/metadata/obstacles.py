@@ -11,7 +11,7 @@ from turbohtml import Document, Element
 
 from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.extraction.html.load import parse
-from openclaw_tools.extraction.html.measure import text_length
+from openclaw_tools.extraction.html.measure import Size, text_length
 from openclaw_tools.extraction.html.visible.hidden import is_out_of_sight
 
 # In UTF-8 bytes of the content.
@@ -99,14 +99,79 @@ _NEEDS_SCRIPTS = _StandIn(
 _KINDS = (_BOT_CHECK, _LOGIN_WALL, _CONSENT_WALL, _NEEDS_SCRIPTS)
 
 
-def find_obstacle(source: str, title: str, text: str) -> Obstacle | None:
+_NOT_FOUND = Obstacle(Cause.NOT_FOUND, "The site says that there is no such page.")
+_NO_SUCH_PAGE = _phrases(r"""
+    (?:the |this )?(?:requested )?(?:(?:page|file|article|content|product|post|url) )?(?:was )?not found
+    (?:the |this |that )?page (?:you.{5,30} )?(?:can.?n?o?t|could ?n.t) be found
+    (?:the |this |that )?page (?:you.{5,30} )?(?:does ?n.t exist|no longer exists)
+    (?:we )?(?:can.?n?o?t|could ?n.t) find (?:the|this|that) page(?: you.{5,30})?
+    (?:die )?Seite (?:wurde |konnte )?(?:leider )?nicht gefunden(?: werden)?|page (?:introuvable|non trouvée)
+    página (?:no|não) encontrada|pagina (?:non trovata|niet gevonden)
+    nie znaleziono strony|страница не найдена
+    ページが見つかりません|页面(?:未找到|不存在)|找不到(?:页面|网页)|페이지를 찾을 수 없습니다
+""")
+_STATUS = r"(?:(?:oops|whoops|sorry|http|error|fehler|erreur|404)\W*)"
+_ERROR_LINE = re.compile(
+    rf"\W*(?:{_STATUS}*(?:{_NO_SUCH_PAGE.pattern})\W*{_STATUS}*|{_STATUS}*404\W*{_STATUS}*)", re.IGNORECASE
+)
+_TITLE_SEPARATOR = re.compile(r" [-–—|·•:]+ |\|")
+_MAX_ERROR_LINE_CHARS = 120
+_MAX_ERROR_PROSE = 400  # an apology, where an article about such errors has more
+
+# What loads beside a page's content does not make the page a shell.
+_LOADING = re.compile(
+    r"^(?:loading|fetching) (?!(?:comments|more|ads?|map|video|player|related|reviews)\b)"
+    r"[\w ]{1,30}(?:…|\.\.\.)$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SIGN_IN_WITH = re.compile(
+    r"(?:continue|(?:sign|log) ?in|weiter|anmelden|continuer|continuar) "
+    r"(?:with|using|via|mit|avec|con) (?P<service>.{1,30})",
+    re.IGNORECASE,
+)
+_IDENTITY_SERVICE = re.compile(
+    "google|apple|microsoft|git(?:hub|lab)|facebook|linkedin|okta|sso|saml|single sign|e-?mail|passkey",
+    re.IGNORECASE,
+)
+_SIGN_IN = re.compile(r"\b(?:sign|log)[ -]?in\b", re.IGNORECASE)
+
+
+def find_obstacle(source: str, title: str, content: Element, size: Size) -> Obstacle | None:
     """Return why this is not the page, or None if it is merely short.
 
     Args:
         source: The page's markup.
         title: Its title.
-        text: Its content, as plain text.
+        content: What was selected from it.
+        size: The size of that.
     """
+    if size.prose <= _MAX_ERROR_PROSE and _says_not_found(title, content, size):
+        return _NOT_FOUND
+    if size.text > MAX_STAND_IN_BYTES:
+        return None
+    text = content.to_text().strip()
+    if size.prose <= _MAX_BYTES_FOR_ONE_SIGN and is_loading(text):
+        return _NEEDS_SCRIPTS.obstacle
+    return _find_stand_in(source, title, text)
+
+
+def is_loading(text: str) -> bool:
+    """Tell whether a line such as "Loading plans…" stands in for the content."""
+    return _LOADING.search(text) is not None
+
+
+def _says_not_found(title: str, content: Element, size: Size) -> bool:
+    """Tell whether the title, the first heading or a line of a bare page says so, and nothing else."""
+    heading = content.select_one("h1") or content.select_one("h2")
+    first, *others = _TITLE_SEPARATOR.split(title[:_MAX_ERROR_LINE_CHARS])
+    # A later part of a title may be the site's name, or a number such as an area code.
+    lines = [first, *(part for part in others if part.strip() != "404"), heading.text if heading else ""]
+    if size.text <= _MAX_LABEL_BYTES * 2:
+        lines += [line for line in content.to_text().splitlines() if line.strip() != "404"]
+    return any(_ERROR_LINE.fullmatch(" ".join(line.split())[:_MAX_ERROR_LINE_CHARS]) for line in lines)
+
+
+def _find_stand_in(source: str, title: str, text: str) -> Obstacle | None:
     size = len(text.encode(errors="replace"))
     if size > MAX_STAND_IN_BYTES:
         return None
@@ -130,7 +195,19 @@ def find_obstacle(source: str, title: str, text: str) -> Obstacle | None:
     for kind, needs_no_words in markup_is_enough.items():
         if (kind in worded or needs_no_words) and _has_markup(document, kind):
             return kind.obstacle
+    if is_bare and _offers_only_sign_in(document, lines):
+        return _LOGIN_WALL.obstacle
     return _NEEDS_SCRIPTS.obstacle if _awaits_scripts(document, text, size) else None
+
+
+def _offers_only_sign_in(document: Document, lines: list[str]) -> bool:
+    """Tell whether the way on is a link such as "Continue with Google", and not "Continue with step 2"."""
+    is_about_signing_in = any(map(_SIGN_IN.search, lines))
+    for control in document.select("a, button"):
+        offer = _SIGN_IN_WITH.fullmatch(" ".join(control.text.split()))
+        if offer and (is_about_signing_in or _IDENTITY_SERVICE.search(offer["service"])):
+            return _blocks_the_page(control)
+    return False
 
 
 def _has_markup(document: Document, kind: _StandIn) -> bool:
@@ -145,15 +222,15 @@ def _has_markup(document: Document, kind: _StandIn) -> bool:
 
 
 def _blocks_the_page(element: Element) -> bool:
-    """Tell a form that blocks the way from a site's own login box or comment form."""
+    """Tell whether the element is in the reader's way, as a site's own login box or comment form is not."""
     return not (is_out_of_sight(element) or element.closest(_PERIPHERY))
 
 
 def _awaits_scripts(document: Document, text: str, size: int) -> bool:
     """A page with scripts says nothing, or one word that trails off, or that it needs them."""
-    if size > _MAX_LABEL_BYTES:
+    if size > _MAX_LABEL_BYTES or _SENTENCE_END.search(text):
         return False
     if not text or text.rstrip().endswith(("...", "…")):
         return document.select_one("script:not([type*=json i]), noscript") is not None
     notices = (notice.text.lower() for notice in document.select("noscript"))
-    return not _SENTENCE_END.search(text) and any("javascript" in notice for notice in notices)
+    return any("javascript" in notice for notice in notices)

@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element
 
+from openclaw_tools.common.obstacles import Cause, Obstacle
+from openclaw_tools.extraction.html.load import parse
+from openclaw_tools.extraction.html.measure import text_length
 from openclaw_tools.extraction.html.render.links import absolute_url
+from openclaw_tools.extraction.html.visible.body import visible_body
 from openclaw_tools.extraction.html.visible.hidden import is_out_of_sight
 
 # A longer wait is a session's timeout or a slide show, and the page is meant to be read.
@@ -17,7 +21,9 @@ _REFRESH = re.compile(
 )
 _MAIN_FRAME = re.compile("main|content|body|class|haupt|inhalt", re.IGNORECASE)
 _SIDE_FRAME = re.compile("nav|menu|toc|list|head|foot|top|banner|side|left", re.IGNORECASE)
-_NOT_A_PAGE = "noscript *, [width='0'], [width='1'], [height='0'], [height='1'], [src*=captcha i]"
+_NOT_A_PAGE = (
+    "noscript *, [width='0'], [width='1'], [height='0'], [height='1'], [src*=captcha i], [src*=_Incapsula_]"
+)
 _FULL_HEIGHT = "[height='100%'], [style*='height:100%'], [style*='height: 100%'], [style*='100vh']"
 _SCREEN_PIXELS = 1_000
 _TRACK = re.compile(r"\s*(\d{1,5})(?:\.\d*)?\s*(%|px)?\s*")
@@ -48,10 +54,16 @@ def find_redirect(document: Document, url: str, base_url: str, header: str | Non
     return max(onward, key=attrgetter("is_immediate"), default=None)
 
 
-def find_sole_frame(document: Document, url: str, base_url: str, *, has_text: bool) -> str | None:
-    """Return the address of the one `<iframe>` that a page shows. Beside text, it must fill the window."""
+def find_sole_frame(source: str, url: str, base_url: str, obstacle: Obstacle | None) -> str | None:
+    """Return the address of the one `<iframe>` that a page with next to no content is there to show."""
+    if obstacle and obstacle.cause is not Cause.NEEDS_JAVASCRIPT:  # a bot check often is a frame
+        return None
+    document = parse(source)  # afresh, with its frames
     frames = [frame for frame in document.select("iframe[src]") if _is_shown(frame)]
-    if len(frames) != 1 or (has_text and not frames[0].matches(_FULL_HEIGHT)):
+    if len(frames) != 1:
+        return None
+    # Beside any text, a frame that does not fill the window is a video or a map.
+    if not frames[0].matches(_FULL_HEIGHT) and text_length(visible_body(parse(source)).body):
         return None
     redirect = _redirect(frames[0].attr("src"), base_url, is_immediate=True)
     return redirect.url if redirect and not _is_same_page(redirect.url, url) else None

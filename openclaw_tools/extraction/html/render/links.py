@@ -12,7 +12,7 @@ _SCHEMES = ("http:", "https:", "mailto:", "tel:", "ftp:")
 _PERMALINK_LABELS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎", "^", "↑"})
 _FILES = (".pdf", ".zip", ".jpg", ".png", ".csv", ".docx", ".xlsx")
 # An address that the URL parser, which is slow to call, would leave as it is.
-_PLAIN_URL = re.compile(r"https?://[-a-z0-9.]+\.[a-z]+/(?:[-A-Za-z0-9_./~+=&?#,:;@]++|%(?!2[eE]))*+")
+_PLAIN_URL = re.compile(r"https?://[-a-z0-9.]+\.[a-z]+/(?:[-A-Za-z0-9_./~+=&?#,:;@()!]++|%(?!2[eE]))*+")
 _HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#]*)")
 MAX_TARGET_CHARS = 2_048
 # Short links on a long base would otherwise multiply the size of a page by hundreds.

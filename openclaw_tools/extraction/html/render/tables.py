@@ -2,7 +2,7 @@
 
 import re
 from copy import deepcopy
-from itertools import chain, dropwhile, groupby, takewhile
+from itertools import compress, dropwhile, groupby, takewhile
 
 from turbohtml import Element, Text
 
@@ -81,9 +81,11 @@ def _place(rows: list[Row]) -> tuple[_Grid, list[Merge]] | None:
                 column += 1
             if column > most_columns:
                 return None
-            slots += [*_blanks(column - len(slots)), cell]
-            down = rows_left if cell.attr("rowspan") == "0" else _span(cell, "rowspan", rows_left)
-            across = _span(cell, "colspan", most_columns)
+            if column > len(slots):
+                slots += _blanks(column - len(slots))
+            slots.append(cell)
+            down = _span(rowspan, rows_left) or rows_left if (rowspan := cell.attr("rowspan")) else 1
+            across = _span(colspan, most_columns) or 1 if (colspan := cell.attr("colspan")) else 1
             if down > 1 or across > 1:
                 merges.append(Merge(range(index, index + down), range(column, column + across)))
                 covered_until.update(dict.fromkeys(merges[-1].columns, index + down))
@@ -99,9 +101,10 @@ def _rows_left_in_group(rows: list[Row]) -> list[int]:
     return [left for _, group in groups for left in range(len(list(group)), 0, -1)]
 
 
-def _span(cell: Element, name: str, limit: int) -> int:
-    digits = _LEADING_DIGITS.match(value) if (value := cell.attr(name)) else None
-    return min(max(int(digits[1]), 1), limit) if digits else 1
+def _span(value: str, limit: int) -> int:
+    """Read a span as a browser does. A rowspan of 0 means all the rows that are left."""
+    digits = _LEADING_DIGITS.match(value)
+    return min(int(digits[1]), limit) if digits else 1
 
 
 def _blanks(count: int) -> list[Element]:
@@ -112,17 +115,20 @@ def _rebuild(table: Element, rows: list[Row], grid: _Grid, merges: list[Merge]) 
     header_rows = _count_header_rows(rows)
     for block in table.select(_BLOCKS):
         _write_in_line(block)
-    for cell in chain.from_iterable(row.cells for row in rows):
-        cell.extract()
-        cell.tag = "td"
-        cell.attrs.clear()
-    titles, grid = unmerge(grid, merges, header_rows=header_rows, size=text_length, join=_joined)
+    titles, (header, *body) = unmerge(grid, merges, header_rows=header_rows, size=text_length, join=_joined)
+    rebuilt = Element("table")
+    table.insert_after(*titles, rebuilt)
     for title in titles:
         title.tag = "div"
     # A row without cells of its own would only repeat the one above it.
-    is_blank = [not row.cells for row in rows[len(rows) - len(grid) + 1 :]]
-    kept = [grid[0], *(cells for cells, blank in zip(grid[1:], is_blank, strict=True) if not blank)]
-    table.insert_after(*titles, Element("table", children=[Element("tr", children=cells) for cells in kept]))
+    own_cells = (row.cells for row in rows[len(rows) - len(body) :])
+    for cells in (header, *compress(body, own_cells)):
+        rebuilt.append(line := Element("tr"))
+        line.extend(cells)
+        for cell in cells:
+            cell.tag = "td"
+            cell.attrs.clear()
+    table.remove("th, td")  # those that were joined or repeated
     if text_length(table):  # its caption
         _dissolve(table)
     else:
@@ -147,7 +153,7 @@ def _write_in_line(block: Element) -> None:
     run = Element("div")
     for number, parts in enumerate(filter(None, lines)):
         for place, part in enumerate(parts):
-            part.tag = "span" if part.tag == "td" else part.tag
+            part.tag = "code" if block.tag == "pre" else "span"
             run.extend([Text(", " if place else CELL_BREAK if number else ""), part])
     block.replace_with(run)
 

@@ -8,10 +8,13 @@ from turbohtml import Element, Markdown, NodeFilter, NodeIterator, PlainText, Te
 
 from openclaw_tools.common.invisible import INVISIBLE, strip_invisible
 from openclaw_tools.extraction.html.elements import HEADING, HEADING_TAGS
-from openclaw_tools.extraction.html.render.links import tidy_links
+from openclaw_tools.extraction.html.render.anchors import place_markers, take_markers
+from openclaw_tools.extraction.html.render.links import remove_permalinks, tidy_links
+from openclaw_tools.extraction.html.render.lists import write_markers
 from openclaw_tools.extraction.html.render.marks import ANCHOR, CELL_BREAK, NOT_BLANK
 from openclaw_tools.extraction.html.render.tables import tables_to_lines, tidy_tables
 from openclaw_tools.extraction.html.visible.notation import mark_struck_text
+from openclaw_tools.extraction.result import Mode
 
 _MARKDOWN = Markdown(
     images=Markdown.Images(mode="ignore"),
@@ -53,9 +56,20 @@ _CODE_OR_ESCAPE = re.compile(
 )
 
 
-def render_markdown(content: Element, base_url: str) -> str:
-    """Render `content`, which is changed on the way."""
+def render(content: Element, mode: Mode, base_url: str) -> tuple[str, dict[str, int]]:
+    """Return the text of `content`, which is changed on the way, and the offset of each anchor in it."""
+    remove_permalinks(content)
+    names = place_markers(content)
+    return take_markers(write(content, mode, base_url), names)
+
+
+def write(content: Element, mode: Mode, base_url: str) -> str:
+    """Return the text of `content`, which is changed on the way."""
     _tidy(content)
+    if mode == "text":
+        mark_struck_text(content)
+        tables_to_lines(content)
+        return _without_gaps(content, methodcaller("to_text", _PLAIN_TEXT)).replace(CELL_BREAK, "; ")
     tidy_links(content, base_url)
     _write_emphasis(content)
     _tidy_line_breaks(content)
@@ -63,15 +77,7 @@ def render_markdown(content: Element, base_url: str) -> str:
     return _drop_needless_escapes(markdown).replace(CELL_BREAK, "<br>")
 
 
-def render_text(content: Element) -> str:
-    """Render `content`, which is changed on the way."""
-    _tidy(content)
-    mark_struck_text(content)
-    tables_to_lines(content)
-    return _without_gaps(content, methodcaller("to_text", _PLAIN_TEXT)).replace(CELL_BREAK, "; ")
-
-
-def _without_gaps(content: Element, render: Callable[[Element], str]) -> str:
+def _without_gaps(content: Element, to_string: Callable[[Element], str]) -> str:
     """Render with no runs of blank lines, which empty blocks leave behind. Code keeps its own."""
     if not any(content.stripped_strings):
         return ""
@@ -79,12 +85,13 @@ def _without_gaps(content: Element, render: Callable[[Element], str]) -> str:
         for node in block if _GAP.search(f"\n{block.text}\n") else ():  # the fences add line ends
             if type(node) is Text:
                 node.data = node.data.replace("\n", f"{NOT_BLANK}\n")
-    return _GAP.sub("\n\n", render(content)).replace(NOT_BLANK, "")
+    return _GAP.sub("\n\n", to_string(content)).replace(NOT_BLANK, "")
 
 
 def _tidy(content: Element) -> None:
     for block in content.select("center, legend"):
         block.tag = "div"
+    write_markers(content)
     _limit_indents(content)
     _tidy_characters(content)
     tidy_tables(content)

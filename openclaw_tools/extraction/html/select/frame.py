@@ -1,12 +1,15 @@
-"""Removal of what is never content, and so needs no weighing: a site's frame, controls and idle markup."""
+"""Rules about what is never content, and so needs no weighing: a site's frame and its controls."""
 
 from itertools import chain
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Text
 
 from openclaw_tools.extraction.html.elements import HEADING, MAIN, with_ancestors
+from openclaw_tools.extraction.html.measure import text_length
+from openclaw_tools.extraction.html.select.draft import Draft
 from openclaw_tools.extraction.html.select.hints import has_anchor_id, hint
 
+CONSENT_NOTICES = "[id*=consent i], [id*=cookie i], div[class*=consent i], div[class*=cookie i]"
 # A selector of one tag is looked up in an index, where a list of them is tried on every element.
 _SITE_FRAME = (
     "nav",
@@ -20,24 +23,44 @@ _SITE_FRAME = (
 _CONTROLS = f"""
     :is(label, button:not([aria-expanded]:not([aria-haspopup]), {HEADING} *)):not(:has(p, pre, {HEADING}))
 """
-# A span that has no name, or is a detail of something small, is judged with what holds it.
-_IDLE_SPANS = "span:not([id]):is(:empty, :not([class], [role], [itemprop]), :is(a, span, td) > *)"
+_SENTENCE_ENDS = (".", "!", "?", "…", "。")
 
 
-def remove_site_frame(document: Document) -> None:
-    """Drop the navigation, footer and consent notice that surround every page of a site."""
+def drop_site_frame(document: Document) -> int:
+    """Drop the navigation, footer and consent notice that surround every page of a site.
+
+    Return the length of the paragraphs in its footers and side columns, which may have been content.
+    """
+    length = 0
     landmarks = with_ancestors(
         document.select_one("main") or document.select_one(MAIN), document.select_one("h1")
     )
     for element in dict.fromkeys(chain.from_iterable(map(document.select, _SITE_FRAME))):
         if _is_site_frame(element, holds_landmark=element in landmarks):
+            if element.tag in ("footer", "aside"):
+                length += sum(map(text_length, element.select("p")))
             element.decompose()
+    return length
 
 
-def thin_out(body: Element) -> None:
-    """Rid the tree of what needs no weighing, so that fewer elements have to be measured."""
-    body.remove(_CONTROLS)
-    body.strip_tags(_IDLE_SPANS)
+def drop_controls(draft: Draft) -> None:
+    """Drop buttons and labels, but keep the words of one that is part of a sentence or fills a table cell."""
+    for control in draft.body.select(_CONTROLS):
+        if _is_part_of_text(control):
+            control.unwrap()
+        else:
+            control.decompose()
+
+
+def _is_part_of_text(control: Element) -> bool:
+    before, after = (
+        node.data.strip() if type(node) is Text else ""
+        for node in (control.previous_sibling, control.next_sibling)
+    )
+    if control.tag == "button" and (after or (before and not before.endswith(_SENTENCE_ENDS))):
+        return control.closest("p, li, dd, td, th, blockquote") is not None or bool(before and after)
+    cell = control.closest("th, td")
+    return cell is not None and cell.closest("form") is None and cell.text.strip() == control.text.strip()
 
 
 def _is_site_frame(element: Element, *, holds_landmark: bool) -> bool:

@@ -73,7 +73,7 @@ _HUMP = re.compile(r"[A-Z]?[^A-Z]+|[A-Z]+(?![a-z])")
 # "has-sidebar", "comments-enabled" and "tag-social" give a state or a topic; "md:grid-[nav]" is a utility.
 # "search-results", "hero-banner" and "accordion-dropdown" are content, and a "doc-comment" is not a reader's.
 _SAYS_NOTHING = re.compile(
-    r"(?:has|with|without|no|is|allow|enable|tag|category)[-_]|(?:deprecat\w+|doc|code|hljs)[-_]comment|"
+    r"(?:has|with|without|no|is|allow|enable|tag|category|tone)[-_]|(?:deprecat\w+|doc|code|hljs)[-_]comment|"
     r".*(?:[\[:]|[-_](?:has|with|without|no)[-_]|hero|[rR]esult|ccordion|[-_](?:enabled|allowed)$)"
 )
 _MIN_SLUG_WORDS = 4

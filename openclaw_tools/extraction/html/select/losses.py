@@ -5,13 +5,14 @@ from turbohtml import Element
 from openclaw_tools.extraction.html.load import parse
 from openclaw_tools.extraction.html.measure import MIN_PROSE, Sizes
 from openclaw_tools.extraction.html.metadata.schema import Item, is_article
+from openclaw_tools.extraction.html.select.draft import Draft
 from openclaw_tools.extraction.html.select.hints import hint
-from openclaw_tools.extraction.html.select.selection import Selection
 
 # Less prose than this, in bytes, is the small print that any page has.
 _MIN_LOSS = 500
-# Many an ordinary page has more boilerplate than content, but not this many times more.
-_BOILERPLATE_FACTOR = 4
+_MIN_KEPT_SHARE = 0.6
+_MIN_KEPT_SHARE_OF_NEWS = 0.45  # many a short story is whole, and outweighed by the teasers around it
+_REMEDY = 'extract_mode="full" returns all of it.'
 
 # Half of what a word takes with its space. It is also less than a Chinese character takes.
 _BYTES_IN_HALF_A_WORD = 2.75
@@ -23,16 +24,27 @@ _MARKUP = """
 """
 
 
-def describe_loss(selection: Selection, hidden: list[Element]) -> str | None:
-    """Return a sentence that says why most of the page's prose is missing, if it is."""
-    kept = selection.size.text
-    if _hidden_prose(hidden, exceeds=max(_MIN_LOSS, kept + selection.boilerplate + selection.comments)):
+def describe_hidden(draft: Draft, hidden: list[Element]) -> str | None:
+    """Return a sentence that says that the page hides most of its prose, if it does."""
+    region = draft.region
+    shown = region.size.text + region.whole.prose - region.size.prose
+    if _hides_more_prose(hidden, than=max(_MIN_LOSS, shown)):
         return "Most of this page's text was left out because the page hides it from readers."
-    if selection.boilerplate > max(_MIN_LOSS, _BOILERPLATE_FACTOR * kept):
-        return "Most of this page's text was left out because it looked like menus, teasers or notices."
-    if selection.comments > max(_MIN_LOSS, kept):
-        return "Most of this page's text is readers' comments, which were left out."
     return None
+
+
+def describe_loss(draft: Draft, frame_text: int) -> str | None:
+    """Return a sentence that says that much of the text outside the navigation was left out, if it was."""
+    kept, whole = draft.region.size.text, draft.region.whole.text + frame_text
+    lost = whole - kept
+    share = _MIN_KEPT_SHARE_OF_NEWS if draft.is_dated and draft.article else _MIN_KEPT_SHARE
+    if lost <= _MIN_LOSS or kept >= share * whole:
+        return None
+    if 2 * draft.comment_prose > lost:
+        return f"Much of this page's text is readers' comments, which were left out. {_REMEDY}"
+    return (
+        f"Much of this page's text was left out because it looked like menus, teasers or notices. {_REMEDY}"
+    )
 
 
 def describe_cut(kept: int, cut: int) -> str | None:
@@ -42,13 +54,14 @@ def describe_cut(kept: int, cut: int) -> str | None:
     return None
 
 
-def _hidden_prose(hidden: list[Element], *, exceeds: int) -> bool:
-    """Closed menus and dialogs do not count. Measuring is slow, so a rough length comes first."""
+def _hides_more_prose(hidden: list[Element], *, than: int) -> bool:
+    """Tell whether more prose than that is hidden, apart from closed menus and dialogs."""
+    # Measuring is slow, so a rough length comes first.
     lengths = {element: len(element.text.encode(errors="replace")) for element in hidden}
     suspects = [element for element, length in lengths.items() if length >= MIN_PROSE and not hint(element)]
-    if sum(map(lengths.__getitem__, suspects)) <= exceeds:
+    if sum(map(lengths.__getitem__, suspects)) <= than:
         return False
-    return sum(Sizes(element)[element].prose for element in suspects) > exceeds
+    return sum(Sizes(element)[element].prose for element in suspects) > than
 
 
 def describe_paywall(source: str, schema: list[Item], size: int) -> str | None:

@@ -1,8 +1,9 @@
 """The main region of a page, as it is pared down."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from openclaw_tools.extraction.html.elements import ARTICLE_BODY, MAIN, with_ancestors
 from openclaw_tools.extraction.html.measure import Sizes
@@ -19,7 +20,7 @@ class Region:
 
     Attributes:
         sizes: The size of each element.
-        whole_prose: The prose that the body had at first.
+        whole: The size that the body had at first.
         root: The region's element.
         size: Its current size.
         headline: The page's headline, if it is in the region.
@@ -30,7 +31,7 @@ class Region:
 
     def __init__(self, body: Element, headline: Element | None) -> None:
         self.sizes = sizes = Sizes(body)
-        self.whole_prose = sizes[body].prose
+        self.whole = replace(sizes[body])
         main = max(body.select(MAIN), key=lambda region: sizes[region].weight, default=body)
         self.root = main if sizes[main].weight >= _MIN_MAIN_SHARE * sizes[body].weight else body
         own_main = headline.closest(MAIN) if headline else None
@@ -52,6 +53,10 @@ class Region:
     def protect(self, *elements: Element | None) -> None:
         """Keep the elements from being dropped whole. Their parts still may be."""
         self.protected |= with_ancestors(*elements)
+
+    def must_keep(self, element: Node) -> bool:
+        """Tell whether the element is protected or holds code."""
+        return element in self.protected or element in self.holds_code
 
     def has(self, element: Element) -> bool:
         """Tell whether the element is still in the region."""

@@ -16,7 +16,6 @@ _MARGINS = "aside, footer, [role=complementary]"
 _DIALOGS = "dialog, [role*=dialog]"
 _MAX_CANDIDATES = 10
 _MIN_SHARE_OF_SCOPE = 0.5
-_MIN_SHARE_OF_MARGIN = 0.8
 
 
 class Story(NamedTuple):
@@ -41,35 +40,20 @@ class Story(NamedTuple):
 def find_story(region: Region, comments: Set[Element], furniture: Set[Element]) -> Story | None:
     """Return the element with the most prose in paragraphs of its own, if that is enough for an article."""
     stories: list[Story] = []
-    marginal: list[Story] = []
     for element, prose in _own_prose(region).most_common(_MAX_CANDIDATES):
         lineage = (element, *element.ancestors)
         if prose < MIN_ARTICLE_PROSE or region.root not in lineage or element.closest(_DIALOGS):
             continue
-        story = _locate(region, element)
         margin = element.closest(_MARGINS) or next(filter(comments.__contains__, reversed(lineage)), None)
         if margin is None or margin in region.holds_headline:
-            stories.append(story)
+            stories.append(_locate(region, element))
             if furniture.isdisjoint(lineage):
                 break
-            continue
-        fills_margin = prose >= _MIN_SHARE_OF_MARGIN * region.sizes[margin].prose
-        if not stories and story.is_whole and fills_margin and comments.isdisjoint(element.iter_elements()):
-            marginal.append(story)
-    return _choose(stories, marginal)
-
-
-def _choose(stories: list[Story], marginal: list[Story]) -> Story | None:
-    """Settle by nearness to the headline which of the stories, longest first, to believe.
-
-    All but the last of `stories` are named like furniture, which is often wrong. Those of `marginal` fill
-    an `<aside>` or a section of comments, which seldom is.
-    """
     if not stories:
-        return next(iter(marginal), None)
+        return None
+    # All but the last are named like furniture, which is often wrong. Nearness to the headline decides.
     longest, plainest = stories[0], stories[-1]
-    story = plainest if plainest.scope and not plainest.reaches(longest.body) else longest
-    return next((rival for rival in marginal if rival.scope and story.reaches(rival.scope)), story)
+    return plainest if plainest.scope and not plainest.reaches(longest.body) else longest
 
 
 def _own_prose(region: Region) -> Counter[Element]:

@@ -6,6 +6,7 @@ from turbohtml import Document, Element
 
 from openclaw_tools.extraction.html.measure import text_length
 from openclaw_tools.extraction.html.visible.code import flatten_code_blocks
+from openclaw_tools.extraction.html.visible.fields import separate_fields
 from openclaw_tools.extraction.html.visible.hidden import remove_hidden
 from openclaw_tools.extraction.html.visible.notation import reveal_notation, write_notation
 
@@ -35,13 +36,17 @@ def visible_body(document: Document) -> Visible:
     _remove_noscript_notices(body)
     write_notation(body)
     flatten_code_blocks(body)
+    separate_fields(body)
     return Visible(body, hidden)
 
 
 def _retag_aria_tables(document: Document) -> None:
     """Give real tags to a table that is built of `<div role=row>` and the like."""
-    for table in document.select("[role=table], [role=grid], [role=treegrid]"):
-        if table.select_one("[role=row]") and not table.select_one("table"):
+    tables = (
+        row.closest("[role=table], [role=grid], [role=treegrid]") for row in document.select("[role=row]")
+    )
+    for table in dict.fromkeys(filter(None, tables)):
+        if not table.select_one("table"):
             for part in (table, *table.select("[role]")):
                 part.tag = _TAGS_BY_ROLE.get(part.attr("role") or "", part.tag)
                 for name in ("colspan", "rowspan"):

@@ -4,16 +4,17 @@ import re
 
 from turbohtml import Element, Text
 
-from openclaw_tools.extraction.html.elements import HEADING
+from openclaw_tools.extraction.html.elements import HEADING, next_element, previous_element
 from openclaw_tools.extraction.html.render.anchors import TARGETS, target_names
 
-_LINE_NUMBERS = (
-    ".linenos, .lineno, .line-number, .line-numbers-rows, .linenumber, .gutter, .rouge-gutter, .lnt, .ln"
-)
+_LINE_NUMBERS = """
+    .lnt, .ln, [class*=lineno i], [class*=linenum i], [class*=line-n i], [class*=line_n], [class*=ln-n],
+    [class*=numbering], [class*=gutter]
+"""
 _PREFORMATTED = "pre, xmp, listing, plaintext, code[style*=white-space i]"
 _LISTING_OF_DIVS = "div[class=fragment]:has(> div.line)"
 _ONE_LINE_WRAPPERS = f"code, kbd, samp, tt, {HEADING}"
-_LINES = "div, p, li, tr"
+_LINES = "div, p, li, tr, span:is(.line, .code-line, .token-line, .ec-line, [data-line]):not(.line *)"
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language|lang|highlight-source|highlight)-([\w+#-]{1,20})(?!\S)")
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text"})
 
@@ -29,6 +30,9 @@ def flatten_code_blocks(body: Element) -> None:
         if block.closest(_LINE_NUMBERS) and block.closest("td") and _is_only_numbers(block):
             block.decompose()  # the gutter of a listing laid out as a table
             continue
+        for gutter in filter(None, (previous_element(block), next_element(block))):
+            if gutter.tag != "pre" and gutter.matches(_LINE_NUMBERS) and _is_only_numbers(gutter):
+                gutter.decompose()
         block.tag = "pre"
         while wrapper := block.closest(_ONE_LINE_WRAPPERS):
             wrapper.tag = "div"
@@ -52,7 +56,7 @@ def _language(block: Element) -> str | None:
 
 
 def _is_only_numbers(element: Element) -> bool:
-    return not element.text.strip("0123456789 \n")
+    return not element.text.strip("0123456789 \t\n\xa0")
 
 
 def _listings(block: Element) -> list[Element]:
@@ -66,7 +70,7 @@ def _listings(block: Element) -> list[Element]:
 
 def _reduce_to_text(block: Element) -> None:
     for decoration in block.select(_LINE_NUMBERS):
-        if _is_only_numbers(decoration):
+        if decoration.tag != "code" and _is_only_numbers(decoration):
             decoration.decompose()
     block.remove("button")
     for line_break in block.select("br"):

@@ -6,7 +6,12 @@ from turbohtml import Document, Element, Text
 
 from openclaw_tools.extraction.html.elements import MAIN, only_elements
 from openclaw_tools.extraction.html.measure import text_length
-from openclaw_tools.extraction.html.visible.labels import fill_empty_cells, find_cell_labels, find_said_twice
+from openclaw_tools.extraction.html.visible.labels import (
+    fill_empty_cells,
+    find_cell_labels,
+    find_said_twice,
+    name_icons,
+)
 from openclaw_tools.extraction.html.visible.panels import find_named_panels, find_panels, label_panels
 from openclaw_tools.extraction.html.visible.styles import (
     find_hidden_by_class,
@@ -40,19 +45,20 @@ def remove_hidden(document: Document) -> list[Element]:
     What a reader does come to see stays: a panel that a click opens, a section that fades in, the source of
     a formula's picture, and a page that is hidden whole until its script has run.
     """
-    hidden = _find_hidden(document)
-    cell_labels = find_cell_labels(document, hidden)
+    tables = [table for table in document.select("table") if not table.matches("table *")]
+    name_icons(tables)
     for element in list(document.iter_elements(_UNRENDERED)):  # quicker than a selector of so many tags
         element.decompose()
+    hidden = _find_hidden(document)
+    cell_labels = find_cell_labels(tables, hidden)
     hidden -= find_said_twice(hidden)
     panels = find_named_panels(hidden) | find_panels(document)
-    panels |= _inner_panels(panels, hidden)
     concealed = hidden - _loading_wrappers(document, hidden)
     closed = {element for element in concealed if element not in panels and not _is_pictured_formula(element)}
     # A control that is itself hidden opens nothing.
     opened = {panel: control for panel, control in panels.items() if _is_outside(control, closed)}
     removed = [element.extract() for element in closed | concealed.intersection(panels).difference(opened)]
-    document.remove("img")
+    _remove_images(document)
     fill_empty_cells(cell_labels)
     label_panels(opened)
     return removed
@@ -112,16 +118,17 @@ def _remove_shrunken(element: Element) -> None:
         element.decompose()
 
 
-def _inner_panels(panels: dict[Element, Element], hidden: set[Element]) -> dict[Element, Element]:
-    """Some panels are not hidden themselves, but hide a wrapper around all that they say."""
-    return {
-        inner: control
-        for panel, control in panels.items()
-        if panel not in hidden
-        and (inner := panel.select_one("*"))
-        and inner in hidden
-        and text_length(inner) == text_length(panel)
-    }
+def _remove_images(document: Document) -> None:
+    for image in list(document.iter_elements("img")):
+        before = image.previous_sibling
+        if (
+            type(before) is Text
+            and before.data[-1:].isalnum()
+            and image.next_sibling
+            and image.next_sibling.text[:1].isalnum()
+        ):
+            before.data += " "
+        image.decompose()
 
 
 def _is_outside(element: Element, others: set[Element]) -> bool:

@@ -1,14 +1,19 @@
-"""Formulas, exponents and struck-out text, whose meaning would be lost with their markup.
+"""Formulas, exponents, footnote marks and struck-out text, whose meaning would be lost with their markup.
 
 MathML is written from the elements that a reader sees. Its TeX annotation and `alttext` are never shown,
 so they could say anything. The `alt` of a formula's picture is believed only if it does not read as prose.
 """
 
 import re
+from contextlib import suppress
 from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
+NOTE_MARK = "a[role=doc-noteref]"
+
+_MARK_LABEL = re.compile(r"\[?(\d{1,3}|[a-z]|[*†‡]{1,3})\]?")
+_CLOUDFLARE_LINK = "/cdn-cgi/l/email-protection"
 _MAX_SCRIPT_CHARS = 40  # anything longer is small print
 _FORMULA_IMAGES = (
     "img[alt]:is(.latex, .tex, .math, .equation, [class^=formula], [class*=-math-], [src*='latex.'], .math *)"
@@ -21,6 +26,7 @@ _NUMBER = re.compile(r"[-−+]?\d+(?:\.\d+)?")
 _BRACKETED = re.compile(r"\([^()]*\)")
 # Ordinals, trade marks, bracketed footnotes and bare symbols read well as they are.
 _READS_AS_IT_IS = re.compile(r"st|nd|rd|th|er|ème|[ºª]|TM|SM|\[.*\]|\W*")
+_ENDS_A_WORD = re.compile(r"""[\w.,;:!?%)\]"”’]\Z""")
 _NO_BAR = re.compile(r"0[a-z]*")
 _LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SCRIPT_MARKS = {"sup": "^", "sub": "_"}
@@ -37,6 +43,7 @@ def reveal_notation(document: Document) -> None:
     """Turn into text what a script, a picture or a checkbox shows, before those are removed."""
     # All are looked up before the tree changes, while its index of tags is still good.
     scripts, images, boxes = map(document.select, ("script[type^='math/tex']", _FORMULA_IMAGES, _TASK_BOXES))
+    masked = [*document.select("a[data-cfemail]"), *document.select("span[data-cfemail]")]
     for script in scripts:
         script.replace_with(_tex(script.text))
     for image in images:
@@ -45,10 +52,15 @@ def reveal_notation(document: Document) -> None:
             image.insert_before(_tex(source))
     for box in boxes:
         box.insert_before(Text("[x] " if box.checked else "[ ] "))
+    for address in masked:
+        _unmask(address)
 
 
 def write_notation(body: Element) -> None:
     """Spell out formulas, superscripts and subscripts, or ten squared would read as 102."""
+    for link in body.select("a[href*='#']"):
+        if (label := _MARK_LABEL.fullmatch(link.text.strip())) and _is_note_mark(link):
+            _write_note_mark(link, label[1])
     for element in reversed(body.select("math, sup, sub, rt, span[style*=line-through]")):
         if element.tag == "rt":  # a reading would run into its word
             element.decompose()
@@ -66,6 +78,41 @@ def mark_struck_text(content: Element) -> None:
         if any(element.stripped_strings):
             element.insert(0, Text("~~"))
             element.append(Text("~~"))
+
+
+def _unmask(masked: Element) -> None:
+    """Cloudflare masks what looks like a mail address, `kit@2.4.1` too, by XOR with its first byte."""
+    with suppress(ValueError):
+        key, *codes = bytes.fromhex(masked.attr("data-cfemail") or "")
+        masked.text = bytes(code ^ key for code in codes).decode() or masked.text
+        if link := masked.closest(f"a[href*='{_CLOUDFLARE_LINK}']"):
+            link.unwrap()
+
+
+def _is_note_mark(link: Element) -> bool:
+    """Tell a mark from a link such as "section 3": it is raised, bracketed or stuck to its text."""
+    if link.closest("pre, code") or (link.attr("href") or "").endswith("#"):
+        return False
+    if link.matches(f"sup *, :has(sup), {NOTE_MARK}") or "[" in link.text:
+        return True
+    outer = link.parent if link.matches(":is(span, small) > *") and not link.previous_sibling else link
+    before = outer.previous_sibling if outer else None
+    if before is None or before.matches("a:not([role]), li, br"):  # page numbers, or an index of letters
+        return False
+    return (
+        not link.text[0].isspace()
+        and not link.text.isalpha()
+        and _ENDS_A_WORD.search(before.text[-1:]) is not None
+    )
+
+
+def _write_note_mark(link: Element, label: str) -> None:
+    """Bracket the mark, or it would read as a last digit or an exponent."""
+    script = link.closest("sup")
+    is_bracketed = script is not None and script.text.lstrip().startswith("[") and "[" not in link.text
+    link.attrs["role"] = "doc-noteref"
+    if not is_bracketed:
+        link.text = f"[{label}]"
 
 
 def _tex(source: str) -> Text:
@@ -89,6 +136,8 @@ def _mark_script(script: Element) -> None:
     if not _stands_alone(text, _following(script)):
         script.insert(1, Text("("))
         script.append(Text(")"))
+    elif script.previous_sibling is None and _following(script).isalpha():  # the number that starts a note
+        script.append(Text(" "))
 
 
 def _following(node: Node) -> str:

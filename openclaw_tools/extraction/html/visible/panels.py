@@ -17,7 +17,8 @@ _TOGGLES = (None, "tab", "pill", "collapse")
 _SITE_FRAME = "nav, footer, body > header, [role=navigation], [role=banner]"
 _HEADINGS = "h2, h3, h4, h5, h6, dt"
 _PANEL_NAME = re.compile("accordion|faq|answer|collaps")
-_QUESTION = f"{_HEADINGS}, button, [class*=question], [class*=title], [class*=head], [class*=toggle]"
+# A plain heading opens nothing.
+_QUESTION = "button, [role=button], [class*=question], [class*=toggle], [class*=accordion], [class*=faq]"
 _MAX_CONTROLS = 1_000
 _MAX_LEVELS_APART = 3
 _MAX_LABEL_CHARS = 80
@@ -36,6 +37,8 @@ def find_panels(document: Document) -> dict[Element, Element]:
         if (control.attr("data-toggle") or control.attr("data-bs-toggle")) not in _TOGGLES:
             continue
         target = _target_id(control)
+        if not _can_be_clicked(control):
+            continue
         following = next_element(control.closest(_HEADINGS) or control)
         if target and following and following.attr("id") == target:  # several accordions may share their ids
             panels.setdefault(following, control)
@@ -82,6 +85,15 @@ def label_panels(panels: dict[Element, Element]) -> None:
             else:
                 panel.insert(0, heading)
             tab.clear()
+
+
+def _can_be_clicked(control: Element) -> bool:
+    """A control has words, or else is an icon: a button that names its panel, or one in a heading."""
+    if any((control.closest(_HEADINGS) or control).stripped_strings):
+        return True
+    return control.matches("button, a, [role=button], [role=tab]") and bool(
+        _target_id(control) or _is_tab(control)
+    )
 
 
 def _is_tab(control: Element) -> bool:

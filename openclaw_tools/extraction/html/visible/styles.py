@@ -3,7 +3,6 @@
 import re
 import sys
 from collections.abc import Callable
-from typing import cast
 
 from turbohtml import Document, Element
 
@@ -13,7 +12,7 @@ _FOR_SCREEN_READERS = frozenset(
 )
 _ALWAYS_HIDING = _FOR_SCREEN_READERS | {"invisible"}
 _NOT_DISPLAYED = frozenset({"hidden", "d-none"})
-_HIDING = _ALWAYS_HIDING | _NOT_DISPLAYED
+_HIDING = ", ".join(f"[class~={name} i]" for name in sorted(_ALWAYS_HIDING | _NOT_DISPLAYED))
 # Tailwind's "md:block" and Bootstrap's "d-md-block" hold from that width up, so the widest one wins.
 _WIDTHS = ("sm", "md", "lg", "xl")
 _DISPLAY_FROM_WIDTH = re.compile(
@@ -37,6 +36,11 @@ _ABSOLUTE_UNITS = {"pt": 4 / 3, "pc": 16, "in": 96, "cm": 37.8, "mm": 3.78}
 _PIXELS = _ABSOLUTE_UNITS | {"em": 16, "rem": 16, "ex": 8, "ch": 8, "vw": 10, "vh": 10}
 _OFF_SCREEN_PIXELS = -999
 _ANIMATING = ("transform", "transition", "animation", "will-change")
+_AT_REST = re.compile(
+    r"""(?: none | auto | initial | unset | inherit | all | 0m?s | \s
+        | (?:translate|rotate|skew)\w*\( (?:0[a-z%]*+|[\s,])* \) | scale\w*\( [1\s,]* \) )*+""",
+    re.VERBOSE,
+)
 _NEGLIGIBLE = 0.01
 _MIN_LEGIBLE_PIXELS = 6
 # Not em or %, which multiply an inherited size of zero.
@@ -45,10 +49,7 @@ _OWN_FONT_SIZE = re.compile(r"\d+(?:\.\d+)?(?:px|pt|rem)|\.\d+rem|(?:x+-)?(?:sma
 
 def find_hidden_by_class(document: Document) -> list[Element]:
     """Return the elements that a class name hides."""
-    # A selector takes a pass over every class for each name in it, so it gets only those that may be there.
-    in_use = " ".join(set(cast(list[str], document.xpath("//@class")))).lower()
-    selector = ", ".join(f"[class~={name} i]" for name in _HIDING if name in in_use)
-    suspects = document.select(selector) if selector else []
+    suspects = document.select(_HIDING)
     return [element for element in suspects if hidden_by_class(element.attr("class") or "")]
 
 
@@ -93,8 +94,10 @@ def is_only_transparent(style: str) -> bool:
 
 
 def is_animating(style: str) -> bool:
-    """Tell whether the style sets up an animation."""
-    return any(name.startswith(_ANIMATING) for name, _ in _declarations(style))
+    """Tell whether the style sets up an animation, which `transform: none` does not."""
+    return any(
+        name.startswith(_ANIMATING) and not _AT_REST.fullmatch(value) for name, value in _declarations(style)
+    )
 
 
 def shrinks_text(style: str) -> bool:
