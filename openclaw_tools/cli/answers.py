@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from openclaw_tools.common.errors import ConfigError, suggest
+from openclaw_tools.common.json import dig
 from openclaw_tools.config.credentials import clean_key
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.edit.changes import Change, Put, Remove
 from openclaw_tools.config.references import VARIABLE_NAME
 from openclaw_tools.config.settings import X_SEARCH_SECTION
-from openclaw_tools.config.tree import key_path, value_at
+from openclaw_tools.config.tree import key_path
 from openclaw_tools.providers import kimi, registry
 from openclaw_tools.providers.choice import PROVIDER_SETTING, is_detected
 from openclaw_tools.providers.kit.provider import Provider
@@ -134,13 +135,13 @@ def _turn_on(provider: Provider, document: dict[str, Any], config: Config) -> Se
         raise ConfigError(f"{config.origin}: plugins.deny lists {plugin}. Remove it there first.")
     settings: Settings = {f"plugins.entries.{plugin}.enabled": True}
     if (allowed := config.get("plugins.allow")) and plugin not in allowed:
-        settings["plugins.allow"] = [*value_at(document, ["plugins", "allow"]), plugin]
+        settings["plugins.allow"] = [*dig(document, "plugins", "allow"), plugin]
     return settings
 
 
 def _differences(settings: Settings, document: dict[str, Any]) -> Iterator[Change]:
     for dotted, value in settings.items():
-        current = value_at(document, path := key_path(dotted))
+        current = dig(document, *(path := key_path(dotted)))
         if value == "":
             if current is not None:
                 yield Remove(path)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from openclaw_tools.common.errors import ConfigError
+from openclaw_tools.common.json import dig
 from openclaw_tools.common.log import logger
 from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.config import profiles
@@ -19,7 +20,7 @@ from openclaw_tools.config.settings import (
     XSearchSettings,
 )
 from openclaw_tools.config.substitution import Unresolved, without_unresolved
-from openclaw_tools.config.tree import PLUGIN_SECTIONS, KeyPath, key_path, mapping_at, value_at, walk
+from openclaw_tools.config.tree import PLUGIN_SECTIONS, KeyPath, key_path, mapping_at, walk
 from openclaw_tools.config.validation import check_keys, check_outline, validate
 
 S = TypeVar("S", bound=Section)
@@ -67,7 +68,7 @@ class Config:
         self._reads_profiles = reads_profiles
         self._asked_for: set[str] = set()
         check_outline(data, origin)
-        check_keys(mapping_at(data, ["tools", "web"]), ("search", "fetch"), f"{origin}: tools.web")
+        check_keys(mapping_at(data, "tools", "web"), ("search", "fetch"), f"{origin}: tools.web")
         self.search = self.section(SearchSettings, "tools.web.search")
         self.fetch = self.section(FetchSettings, "tools.web.fetch")
         if clean_key(self.fetch.user_agent) != self.fetch.user_agent.strip():
@@ -81,7 +82,7 @@ class Config:
 
     def get(self, source: str) -> Any:
         """The value at a source, or None."""
-        return self.env.get(source) if source.isupper() else value_at(self.data, source.split("."))
+        return self.env.get(source) if source.isupper() else dig(self.data, *source.split("."))
 
     def section(self, kind: type[S], path: str) -> S:
         return validate(kind, without_unresolved(self.get(path)), path=path, origin=self.origin)
@@ -114,10 +115,10 @@ class Config:
     def web_secrets(self) -> Iterator[Secret]:
         """Every key and reference in the web settings that are on, and every unresolved `${VAR}` there."""
         sections: list[KeyPath] = [*map(key_path, _WEB_SETTINGS)]
-        for plugin in filter(self.plugin_enabled, mapping_at(self.data, ["plugins", "entries"])):
+        for plugin in filter(self.plugin_enabled, mapping_at(self.data, "plugins", "entries")):
             sections += [("plugins", "entries", plugin, "config", name) for name in PLUGIN_SECTIONS]
         for section in sections:
-            for path, value in walk(value_at(self.data, section), section):
+            for path, value in walk(dig(self.data, *section), section):
                 if isinstance(value, Unresolved) or _takes_reference(path):
                     yield self._follow_if_readable(value, ".".join(path))
 

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from openclaw_tools.config.tree import KeyPath, depth_in, key_path, value_at
+from openclaw_tools.common.json import dig
+from openclaw_tools.config.tree import KeyPath, depth_in, key_path
 
 _OWN_PLUGIN = "brave duckduckgo exa firecrawl minimax ollama parallel perplexity searxng tavily".split()
 _PLUGINS = {name: name for name in _OWN_PLUGIN} | {"gemini": "google", "grok": "xai", "kimi": "moonshot"}
@@ -25,7 +26,7 @@ def legacy_keys(data: Mapping[str, Any]) -> list[KeyPath]:
     return [
         old
         for old in MOVES
-        if depth_in(data, old) == len(old) and (is_key(old) or isinstance(value_at(data, old), dict | None))
+        if depth_in(data, old) == len(old) and (is_key(old) or isinstance(dig(data, *old), dict | None))
     ]
 
 
@@ -33,7 +34,7 @@ def take_legacy(data: Mapping[str, Any]) -> dict[str, str]:
     """Remove the legacy settings. Return the path of each, with the plugin that it belongs to."""
     taken = {".".join(path): MOVES[path][2] for path in legacy_keys(data)}
     for *section, key in map(key_path, taken):
-        del value_at(data, section)[key]
+        del dig(data, *section)[key]
     return taken
 
 

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from openclaw_tools.common.errors import ConfigError
+from openclaw_tools.common.json import dig
 from openclaw_tools.config.credentials import Secret, clean_key, read_secret
-from openclaw_tools.config.database import read_cell
 from openclaw_tools.config.references import Secrets
-from openclaw_tools.config.tree import mapping_at, value_at
+from openclaw_tools.config.tree import mapping_at
+from openclaw_tools.config.vaults import read_cell
 
 PREFIX = "auth-profile:"
 """A source `auth-profile:PROVIDER:KIND` is a stored `oauth` token, or a stored `key`."""
@@ -65,10 +66,10 @@ class Profiles:
         """Each profile's secret, and its expiry in milliseconds."""
         provider, kind = self.source.removeprefix(PREFIX).split(":")
         profiles = _all_profiles(self.secrets)
-        order = value_at(self.secrets.data, ["auth", "order", provider])
+        order = dig(self.secrets.data, "auth", "order", provider)
         stored = []
         for name in map(str, order if isinstance(order, Sequence) and order else profiles):
-            profile = mapping_at(profiles, [name])
+            profile = mapping_at(profiles, name)
             key = _FIELDS[kind].get(str(profile.get("type")))
             expires = profile.get("expires", 0 if kind == "oauth" else math.inf)
             if key and profile.get("provider") == provider and isinstance(expires, int | float):
@@ -82,10 +83,10 @@ class Profiles:
 def _all_profiles(secrets: Secrets) -> Mapping[str, Any]:
     shared, agent = secrets.paths.shared_database, secrets.paths.agent_database
     stores = [_cell(agent, _AGENT_STORE, "primary")]
-    if value_at(_cell(shared, _MACHINE_STATE, "auth.sharedStore"), ["location"]) == "state-db":
+    if dig(_cell(shared, _MACHINE_STATE, "auth.sharedStore"), "location") == "state-db":
         stores.insert(0, _cell(shared, _MACHINE_STATE, "authProfiles.store"))
-    known = (store for store in stores if value_at(store, ["version"]) == 1)
-    return {name: profile for store in known for name, profile in mapping_at(store, ["profiles"]).items()}
+    known = (store for store in stores if dig(store, "version") == 1)
+    return {name: profile for store in known for name, profile in mapping_at(store, "profiles").items()}
 
 
 def _cell(database: Path, query: str, key: str) -> object:

@@ -8,15 +8,16 @@ from functools import partial
 from typing import Any
 
 from openclaw_tools.common.errors import ConfigError
+from openclaw_tools.common.json import dig
 from openclaw_tools.config import vaults
 from openclaw_tools.config.credentials import Secret, Unavailable
 from openclaw_tools.config.paths import Paths
 from openclaw_tools.config.substitution import Unresolved
-from openclaw_tools.config.tree import mapping_at, value_at, walk
-from openclaw_tools.config.trust import HOW_TO_NAME
+from openclaw_tools.config.tree import mapping_at, walk
 from openclaw_tools.config.validation import check_keys
 
 VARIABLE_NAME = re.compile(r"[A-Z][A-Z0-9_]{0,127}")
+HOW_TO_NAME = "To apply it, name the file with config=, --config or OPENCLAW_CONFIG_PATH."
 
 _ALIAS = re.compile(r"[a-z][a-z0-9_-]{0,63}")
 _IDS = {
@@ -83,7 +84,7 @@ class Secrets:
         if missing := _missing_in(reference):
             return unset(where, *missing)
         source, alias, secret_id = self._parts(reference, where)
-        settings = mapping_at(self.data, ["secrets", "providers", alias])
+        settings = mapping_at(self.data, "secrets", "providers", alias)
         if settings.get("source") != source:
             if source in ("file", "exec") or alias != self._default_alias(source):
                 return Unavailable(f'{where}: add secrets.providers.{alias}, with source: "{source}".')
@@ -118,7 +119,7 @@ class Secrets:
         return source, alias, secret_id
 
     def _default_alias(self, source: str) -> object:
-        return value_at(self.data, ["secrets", "defaults", source]) or "default"
+        return dig(self.data, "secrets", "defaults", source) or "default"
 
 
 def _missing_in(value: object) -> list[str]:

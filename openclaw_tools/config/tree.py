@@ -1,7 +1,9 @@
 """Key paths into the nested mappings of a config."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
+
+from openclaw_tools.common.json import dig
 
 KeyPath = tuple[str, ...]
 
@@ -14,14 +16,9 @@ def key_path(dotted: str) -> KeyPath:
     return tuple(dotted.split("."))
 
 
-def value_at(data: Any, path: Iterable[str]) -> Any:
-    for key in path:
-        data = data.get(key) if isinstance(data, Mapping) else None
-    return data
-
-
-def mapping_at(data: Any, path: Iterable[str]) -> Mapping[str, Any]:
-    value = value_at(data, path)
+def mapping_at(data: Any, *path: str) -> Mapping[str, Any]:
+    """The mapping at a path of keys, or an empty one."""
+    value = dig(data, *path)
     return value if isinstance(value, Mapping) else {}
 
 

@@ -7,8 +7,19 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from openclaw_tools.common.errors import ConfigError, suggest
-from openclaw_tools.config.settings import Section, camel
-from openclaw_tools.config.tree import KeyPath, mapping_at, value_at
+from openclaw_tools.common.json import dig
+from openclaw_tools.config.settings import (
+    FIRECRAWL_FETCH_SECTION,
+    X_SEARCH_SECTION,
+    CodexSettings,
+    FetchSettings,
+    FirecrawlFetchSettings,
+    SearchSettings,
+    Section,
+    XSearchSettings,
+    camel,
+)
+from openclaw_tools.config.tree import KeyPath, key_path, mapping_at
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -17,6 +28,16 @@ if TYPE_CHECKING:
 S = TypeVar("S", bound=Section)
 
 _KINDS = {dict: "an object", bool: "true or false", list: "a list of plugin ids"}
+_SEARCH = "tools.web.search"
+# `fetch.ssrfPolicy` is not listed: any key there could be a restriction, so it must be understood.
+_SECTIONS = {
+    _SEARCH: SearchSettings,
+    f"{_SEARCH}.openaiCodex": CodexSettings,
+    "tools.web.fetch": FetchSettings,
+    X_SEARCH_SECTION: XSearchSettings,
+    FIRECRAWL_FETCH_SECTION: FirecrawlFetchSettings,
+}
+_RESTRICTIONS = ["enabled", "allowedDomains", "blockedDomains", "allowedHostnames", "blockedHostnames"]
 
 
 def validate(section: type[S], data: object, *, path: str, origin: str = "config") -> S:
@@ -50,11 +71,11 @@ def check_outline(data: Mapping[str, Any], origin: str) -> None:
         "installs": dict,
     }.items():
         expected["plugins", key] = kind
-    for plugin in mapping_at(data, ["plugins", "entries"]):
+    for plugin in mapping_at(data, "plugins", "entries"):
         entry = ("plugins", "entries", plugin)
         expected |= {entry: dict, (*entry, "enabled"): bool, (*entry, "config"): dict}
     for path, kind in expected.items():
-        value = value_at(data, path)
+        value = dig(data, *path)
         items = value if isinstance(value, list) else ()
         if value is not None and not (isinstance(value, kind) and all(isinstance(i, str) for i in items)):
             raise ConfigError(f"{origin}: {'.'.join(map(str, path))} must be {_KINDS[kind]}.")
@@ -68,6 +89,25 @@ def check_keys(keys: Iterable[object], known: Collection[str], where: str) -> No
 def check_spelling(keys: Iterable[object], known: Collection[str], where: str) -> None:
     """For a section that also holds settings which are not ours: only a near miss is an error."""
     check_keys((key for key in keys if is_near_miss(str(key), known)), known, where)
+
+
+def drop_foreign_keys(data: Mapping[str, Any], *, found: bool) -> list[str]:
+    """Remove the keys that are neither ours nor near misses of ours, and return their paths.
+
+    OpenClaw accepts any key under `tools.web.search`. A file that was only found may also be a newer
+    OpenClaw's, with more keys in other sections.
+    """
+    dropped = []
+    known_keys = {"tools.web": ["search", "fetch"]}
+    known_keys |= {path: keys_of(kind) for path, kind in _SECTIONS.items()}
+    for path in known_keys if found else [_SEARCH]:
+        section: Any = mapping_at(data, *key_path(path))
+        known = known_keys[path]
+        for key in list(section):
+            if key not in known and not is_near_miss(str(key), known + _RESTRICTIONS):
+                del section[key]
+                dropped.append(f"{path}.{key}")
+    return dropped
 
 
 def is_near_miss(word: str, known: Iterable[str]) -> bool:

@@ -8,14 +8,14 @@ import os
 import stat
 import threading
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 from openclaw_tools.common.errors import ConfigError
-from openclaw_tools.config.database import read_cell
-from openclaw_tools.config.paths import Paths
-from openclaw_tools.config.tree import mapping_at, value_at
+from openclaw_tools.common.json import dig
+from openclaw_tools.config.paths import Paths, is_present
+from openclaw_tools.config.tree import mapping_at
 
 _MAX_BYTES = 2**20
 _TIMEOUT_MS = 5000
@@ -37,7 +37,7 @@ def from_file(settings: Mapping[str, Any], secret_id: str, paths: Paths) -> obje
     value = _json(text, f'{file} is not JSON. For a bare key, set mode: "singleValue".')
     for step in secret_id.split("/")[1:]:
         members = {str(index): item for index, item in enumerate(value)} if isinstance(value, list) else value
-        value = value_at(members, [step.replace("~1", "/").replace("~0", "~")])
+        value = dig(members, step.replace("~1", "/").replace("~0", "~"))
     return value
 
 
@@ -47,7 +47,7 @@ def from_command(settings: Mapping[str, Any], alias: str, secret_id: str, env: M
         raise ConfigError("its command must be an absolute path.")
     _own_file(command, closed_to=0o022, fix="chmod go-w")
     passed = {name: env[name] for name in _strings(settings, "passEnv") if name in env}
-    passed |= {name: str(value) for name, value in mapping_at(settings, ["env"]).items()}
+    passed |= {name: str(value) for name, value in mapping_at(settings, "env").items()}
     request = json.dumps({"protocolVersion": 1, "provider": alias, "ids": [secret_id]})
     timeout_ms = settings.get("timeoutMs")
     seconds = (timeout_ms if isinstance(timeout_ms, int) else _TIMEOUT_MS) / 1000
@@ -56,15 +56,28 @@ def from_command(settings: Mapping[str, Any], alias: str, secret_id: str, env: M
         return output
     advice = f'{command} must print {{"protocolVersion": 1, "values": {{...}}}}.'
     reply = _json(output, advice)
-    if value_at(reply, ["protocolVersion"]) != 1:
+    if dig(reply, "protocolVersion") != 1:
         raise ConfigError(advice)
-    if secret_id in mapping_at(reply, ["errors"]):
+    if secret_id in mapping_at(reply, "errors"):
         raise ConfigError(f"{command} reported an error for it. Run the command to see why.")
-    return value_at(reply, ["values", secret_id])
+    return dig(reply, "values", secret_id)
 
 
 def from_store(secret_id: str, paths: Paths) -> object:
     return read_cell(paths.shared_database, _STORED, secret_id)
+
+
+def read_cell(database: Path, query: str, *parameters: str) -> str | None:
+    """The layout is internal to OpenClaw, so any mismatch counts as no value."""
+    if not is_present(database):
+        return None
+    import sqlite3
+
+    address = f"{database.as_uri()}?mode=ro"  # not `immutable`, which would miss the write-ahead log
+    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True, timeout=2)) as connection:
+        row = connection.execute(query, parameters).fetchone()
+        return row[0] if row and isinstance(row[0], str) else None
+    return None
 
 
 def _own_file(file: Path, *, closed_to: int, fix: str) -> os.stat_result:

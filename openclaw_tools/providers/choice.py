@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 
 from openclaw_tools.common.errors import ConfigError
+from openclaw_tools.common.json import dig
 from openclaw_tools.common.log import logger
 from openclaw_tools.config.credentials import Unavailable
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.profiles import Profiles
 from openclaw_tools.config.references import unset
 from openclaw_tools.config.substitution import Unresolved
-from openclaw_tools.config.tree import value_at
 from openclaw_tools.config.validation import is_near_miss
 from openclaw_tools.providers import registry
 from openclaw_tools.providers.kit.provider import Provider
@@ -57,7 +57,7 @@ def is_detected(provider: Provider, config: Config) -> bool:
 
 def has_plugin_record(provider_id: str, document: object) -> bool:
     """Whether the config tells of a plugin that may once have brought this provider."""
-    records = (value_at(document, ["plugins", key]) for key in ("allow", "entries", "installs"))
+    records = (dig(document, "plugins", key) for key in ("allow", "entries", "installs"))
     listed = any(isinstance(record, list | dict) and provider_id in record for record in records)
     return listed and provider_id != "openai"  # a plugin of OpenClaw's, but never a search provider
 

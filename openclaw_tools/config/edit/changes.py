@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from openclaw_tools.config.tree import KeyPath, value_at
+from openclaw_tools.common.json import dig
+from openclaw_tools.config.tree import KeyPath
 
 _SENSITIVE = {"apiKey", "env", "headers"}
 
@@ -51,6 +52,6 @@ def changed(data: dict[str, Any], changes: Iterable[Change]) -> dict[str, Any]:
                     section[parent] = {}
                 section = section[parent]
             section[key] = copy.deepcopy(change.value)
-        elif isinstance(section := value_at(data, parents), dict):
+        elif isinstance(section := dig(data, *parents), dict):
             section.pop(key, None)
     return data

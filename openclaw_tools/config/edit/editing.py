@@ -1,20 +1,23 @@
 """Make changes in a config's files, or refuse where something would be lost."""
 
+import itertools
 import json
+import os
+import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from openclaw_tools.common.errors import ConfigError
+from openclaw_tools.common.json import dig
 from openclaw_tools.config.edit import splicing
 from openclaw_tools.config.edit.changes import Change, Put, changed
-from openclaw_tools.config.edit.storage import replace_files
-from openclaw_tools.config.edit.syntax import comments
 from openclaw_tools.config.includes import Assembly, Part
 from openclaw_tools.config.loading import Location
 from openclaw_tools.config.parsing import read_text
 from openclaw_tools.config.paths import is_present
-from openclaw_tools.config.tree import KeyPath, depth_in, value_at
+from openclaw_tools.config.tree import KeyPath, depth_in
 
 
 class Editor:
@@ -32,7 +35,7 @@ class Editor:
         """Returns the backups. A `ConfigError` lists the changes, to be made by hand."""
         try:
             texts = self._rewrite(changes)
-            return replace_files({file: (self._original[file], text) for file, text in texts.items()})
+            return _replace_files({file: (self._original[file], text) for file, text in texts.items()})
         except ConfigError as error:
             problem = str(error)
         except OSError as error:
@@ -50,7 +53,7 @@ class Editor:
         if _canonical(after.data) != _canonical(changed(self.data, changes)):
             raise ConfigError("With its includes, the result would not be as intended.")
         for file, text in texts.items():
-            if Counter(comments(text)) != Counter(comments(self._original[file])):
+            if Counter(splicing.comments(text)) != Counter(splicing.comments(self._original[file])):
                 raise ConfigError("A comment would be lost.")
         return {file: text for file, text in texts.items() if text != self._original[file]}
 
@@ -60,7 +63,7 @@ class Editor:
         parts = [part for part in assembly.parts if path[: len(part.prefix)] == part.prefix]
         if isinstance(change, Put):
             blocked = path[: min(depth_in(assembly.data, path), len(path) - 1)]
-            if not isinstance(value_at(assembly.data, blocked), dict | None):
+            if not isinstance(dig(assembly.data, *blocked), dict | None):
                 raise ConfigError(f"{'.'.join(blocked)} must be an object.")
             parts = [max(reversed(parts), key=lambda part: _claim(part, path))]
         for part in parts:
@@ -89,3 +92,41 @@ def _claim(part: Part, path: KeyPath) -> tuple[int, int]:
 def _canonical(data: object) -> str:
     """`==` takes 1 for true, and NaN for unequal to itself."""
     return json.dumps(data, sort_keys=True)
+
+
+def _replace_files(texts: Mapping[Path, tuple[str, str]]) -> list[Path]:
+    """Takes each file's old and new text, and returns the backups. All are staged before any is replaced."""
+    for file, (old, new) in texts.items():
+        if new.encode(errors="ignore").decode() != new:
+            raise ConfigError("A new value is not valid UTF-8. Type it again.")
+        if file.exists() and read_text(file) != old:
+            raise ConfigError(f"Another program has changed {file} meanwhile.")
+        if file.exists() and not os.access(file, os.W_OK):
+            raise ConfigError(f"{file} is read-only.")
+    with ExitStack() as cleanup:
+        staged = {file: _stage(file, new, cleanup) for file, (_, new) in texts.items()}
+        copies = {file: _stage(file, old, cleanup) for file, (old, _) in texts.items() if old}
+        backups = [copy.replace(_backup_name(file)) for file, copy in copies.items()]
+        for file, temporary in staged.items():
+            temporary.replace(file)
+    return backups
+
+
+def _stage(file: Path, text: str, cleanup: ExitStack) -> Path:
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(prefix=f".{file.name}.", dir=file.parent)  # mode 0600
+    cleanup.callback(Path(name).unlink, missing_ok=True)
+    with os.fdopen(descriptor, "wb") as stream:
+        stream.write(text.encode())
+        stream.flush()
+        os.fsync(descriptor)
+    if os.name == "posix":
+        with suppress(OSError):  # under sudo, the owner must still be able to read it
+            facts = file.stat()
+            os.chown(name, facts.st_uid, facts.st_gid)
+    return Path(name)
+
+
+def _backup_name(file: Path) -> Path:
+    suffixes = itertools.chain([".bak"], (f".bak.{number}" for number in itertools.count(1)))
+    return next(name for suffix in suffixes if not (name := Path(f"{file}{suffix}")).exists())

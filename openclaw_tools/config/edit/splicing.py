@@ -2,20 +2,51 @@
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
-from openclaw_tools.config.edit.syntax import Member, Value, comments, outline
+from openclaw_tools.config.parsing import parse
 from openclaw_tools.config.tree import KeyPath
 
 _BARE_KEY = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
 _REST_OF_LINE = re.compile(r"(?:[ \t]*/\*(?:(?!\*/).)*\*/)*(?:[ \t]*//[^\n\r\u2028\u2029]*)?")
 _BLANK_REST = re.compile(r"[ \t]*(?:\r\n?|\n)")
+_TOKEN = re.compile(
+    r"""
+      (?P<comment> //[^\n\r\u2028\u2029]* | /\*.*?\*/ )
+    | "(?:[^"\\]|\\.)*+" | '(?:[^'\\]|\\.)*+'
+    | [{}\[\]:,]
+    | [^\s\ufeff{}\[\]:,/"']+
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class _Value:
+    start: int
+    end: int
+    members: list["_Member"] | None = None
+    """None for anything but an object."""
+
+    def member(self, key: str) -> "_Member | None":
+        """Of duplicate keys the last counts."""
+        return next((member for member in reversed(self.members or []) if member.key == key), None)
+
+
+@dataclass
+class _Member:
+    key: str
+    start: int
+    value: _Value = field(repr=False)
+    comma: int | None = None
+    """Where the comma that follows it is."""
 
 
 def put(text: str, path: KeyPath, value: Any) -> str:
-    if (node := outline(text)) is None:
+    if (node := _outline(text)) is None:
         newline = _newline(text)
         return put(f"{text}{newline * bool(text.strip())}{{}}{newline}", path, value)
     style = _Style.of(text, node)
@@ -31,7 +62,7 @@ def put(text: str, path: KeyPath, value: Any) -> str:
 def remove(text: str, path: KeyPath) -> str:
     """Duplicates of the key go too, or an earlier one would come into force."""
     while True:
-        parent = outline(text)
+        parent = _outline(text)
         for key in path[:-1]:
             parent = member.value if parent and (member := parent.member(key)) else None
         if not (parent and (member := parent.member(path[-1]))):
@@ -48,7 +79,7 @@ class _Style:
     bare_keys: bool
 
     @staticmethod
-    def of(text: str, root: Value) -> "_Style":
+    def of(text: str, root: _Value) -> "_Style":
         if not root.members:
             return _Style(_newline(text), "  ", bare_keys=False)
         start = root.members[0].start
@@ -66,7 +97,7 @@ class _Style:
         return "{" + ",".join(members) + self.newline + indent + "}"
 
 
-def _insert(text: str, parent: Value, key: str, value: Any, style: _Style) -> str:
+def _insert(text: str, parent: _Value, key: str, value: Any, style: _Style) -> str:
     outer = _indent_at(text, parent.start)
     last = parent.members[-1] if parent.members else None
     own_line = last and not _line_before(text, last.start).strip()
@@ -81,7 +112,7 @@ def _insert(text: str, parent: Value, key: str, value: Any, style: _Style) -> st
     return text[:after] + "," * bool(last and not last.comma) + text[after:at] + new + tail
 
 
-def _cut(text: str, parent: Value, member: Member) -> str:
+def _cut(text: str, parent: _Value, member: _Member) -> str:
     start, end = member.start, member.comma + 1 if member.comma else member.value.end
     indent, newline = _indent_at(text, start), _newline(text)
     kept = "".join(comment + newline + indent for comment in comments(text[start:end]))
@@ -109,3 +140,32 @@ def _line_before(text: str, position: int) -> str:
 def _indent_at(text: str, position: int) -> str:
     line = _line_before(text, position)
     return line.removesuffix(line.lstrip(" \t"))
+
+
+def _outline(text: str) -> _Value | None:
+    """None if the text holds only white space and comments."""
+    tokens = (token for token in _TOKEN.finditer(text) if not token["comment"])
+    first = next(tokens, None)
+    return first and _value(first, tokens)
+
+
+def comments(text: str) -> list[str]:
+    """Those of a whole text, or of a stretch that starts and ends between tokens."""
+    return [token[0] for token in _TOKEN.finditer(text) if token["comment"]]
+
+
+def _value(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Value:
+    if first[0] not in ("{", "["):
+        return _Value(*first.span())
+    members: list[_Member] = []
+    while (token := next(tokens))[0] not in ("}", "]"):
+        if token[0] == ",":
+            if members:
+                members[-1].comma = token.start()
+        elif first[0] == "[":
+            _value(token, tokens)
+        else:
+            [key] = parse(f"{{{token[0]}:0}}", "a key")
+            next(tokens)  # the colon
+            members.append(_Member(key, token.start(), _value(next(tokens), tokens)))
+    return _Value(first.start(), token.end(), members if first[0] == "{" else None)
