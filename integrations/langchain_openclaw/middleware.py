@@ -152,7 +152,8 @@ class _ModelCall:
                 plan = self.last_plan or self.router.plan(ModelInfo(""), (), split_hosted(self.tools)[0])
                 limits = {kind: [[*limit.allowed], [*limit.blocked]] for kind, limit in plan.limits.items()}
                 # All of them, since a tool that dispatches may stand for any.
-                stamps = {_OBSTACLES_KEY: dict(plan.obstacles), _LIMITS_KEY: limits}
+                obstacles = {name: str(obstacle) for name, obstacle in plan.obstacles.items()}
+                stamps = {_OBSTACLES_KEY: obstacles, _LIMITS_KEY: limits}
                 reply.response_metadata |= {key: value for key, value in stamps.items() if value}
         return response
 

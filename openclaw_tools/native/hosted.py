@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from openclaw_tools.common.json import Json, dig
+from openclaw_tools.common.json import Json
+from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.config.domains import DomainLimit, read_limit
 from openclaw_tools.config.settings import CodexSettings
 from openclaw_tools.native.model import ModelInfo
@@ -41,10 +42,12 @@ class HostedTool:
         limit = read_limit(hosts[0], hosts[1], setting="A hosted tool's allowed_domains")
         return HostedTool(vendor, kind, entry, limit, has_paths=hosts[0] != allowed)
 
-    def obstacle(self, limit: DomainLimit, model: ModelInfo) -> str | None:
+    def obstacle(self, limit: DomainLimit, model: ModelInfo) -> Obstacle | None:
         """Why this tool cannot be held to a limit as well as to its own."""
         if self.has_paths and not self.keeps(limit):
-            return "The hosted tool's filter has paths, and cannot be combined with another domain limit."
+            return Obstacle(
+                Cause.DOMAIN_LIMIT, "The hosted tool's filter has paths, so no limit can be added."
+            )
         return self.vendor.limit_obstacle(self, DomainLimit(*(self.limit & limit).narrow()), model)
 
     def within(self, limit: DomainLimit) -> Json:
@@ -84,17 +87,19 @@ class Vendor(Protocol):
         """Whether an address is the vendor's own, and not a gateway's."""
         return False
 
-    def model_obstacle(self, model: ModelInfo, settings: CodexSettings, trusted: bool) -> str | None:
+    def model_obstacle(self, model: ModelInfo, settings: CodexSettings, trusted: bool) -> Obstacle | None:
         """Why a model cannot have hosted tools. `trusted` says that a gateway is known to host them."""
         return None
 
-    def mixing_obstacle(self, model: ModelInfo, call: Mapping[str, Any]) -> str | None:
+    def mixing_obstacle(self, model: ModelInfo, call: Mapping[str, Any]) -> Obstacle | None:
         """Why hosted tools cannot go beside function tools, in a call with these settings."""
         return None
 
-    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit, model: ModelInfo) -> str | None:
+    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit, model: ModelInfo) -> Obstacle | None:
         """Why the vendor cannot enforce a limit on a tool."""
-        return None if tool.keeps(limit) else f"This hosted tool cannot enforce {limit.keyword}."
+        if tool.keeps(limit):
+            return None
+        return Obstacle(Cause.DOMAIN_LIMIT, f"This hosted tool cannot enforce {limit.keyword}.")
 
     def limited(self, tool: HostedTool, limit: DomainLimit) -> Json:
         """The tool's entry, with this limit in place of its own filters."""
@@ -125,6 +130,10 @@ class Vendor(Protocol):
         return []
 
 
+def lacks_search(model: ModelInfo) -> Obstacle:
+    return Obstacle(Cause.UNSUPPORTED, f"{model} does not take the hosted search tool.")
+
+
 def approximate_location(settings: CodexSettings) -> Json | None:
     place = location(settings)
     return {"type": "approximate", **place} if place else None
@@ -135,12 +144,6 @@ def as_json(value: Any) -> Any:
     if type(value).__module__.startswith(_SDK_TYPES):
         return value.model_dump(exclude_none=True)
     return dict(value) if isinstance(value, Mapping) else value
-
-
-def listed(data: object, key: str) -> list[Json]:
-    """The objects in the list under a key. A reply in another format may have anything there."""
-    items = dig(data, key)
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def _without_paths(domains: Any) -> Any:

@@ -6,11 +6,12 @@ from typing import Any, Literal, get_args
 
 from openclaw_tools.common.errors import ConfigError, suggest
 from openclaw_tools.common.json import Json
+from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.domains import ALLOWED_DOMAINS, DomainLimit, configured_limit, read_limit
 from openclaw_tools.config.policy import ToolPolicy
 from openclaw_tools.config.settings import CodexSettings
-from openclaw_tools.native.hosted import HostedTool, Vendor
+from openclaw_tools.native.hosted import HostedTool, Vendor, lacks_search
 from openclaw_tools.native.model import APP_SERVER, CHATGPT, RESPONSES, ModelInfo
 from openclaw_tools.native.vendors import vendor_of
 from openclaw_tools.native.vendors.unknown import UNKNOWN
@@ -47,6 +48,11 @@ class Route:
     temporary: bool = False
     settings: CodexSettings = field(default=CodexSettings(), repr=False)
 
+    @property
+    def obstacle(self) -> Obstacle | None:
+        """Why hosted search is not used. It is None on the native route."""
+        return self.reason if isinstance(self.reason, Obstacle) else None
+
 
 @dataclass(frozen=True)
 class CallTerms:
@@ -61,7 +67,7 @@ class CallTerms:
 
     given: Sequence[HostedTool] = ()
     limit: DomainLimit = DomainLimit()
-    obstacle: str | None = None
+    obstacle: Obstacle | None = None
     allowed: bool = True
 
 
@@ -138,21 +144,20 @@ class Router:
             settings=self._settings,
         )
 
-    def host_obstacle(self, model: ModelInfo, vendor: Vendor, *, given: bool) -> str | None:
+    def host_obstacle(self, model: ModelInfo, vendor: Vendor, *, given: bool) -> Obstacle | None:
         """Why a model cannot have its vendor's hosted tools. `given` says that the caller passed one."""
         if model.supports_search is False:
-            return f"{model} does not take the hosted search tool."
+            return lacks_search(model)
         # A caller's entry vouches for a gateway, though not for its enforcing our limit. OpenAI's entry
         # vouches for nothing, since any proxy or fallback may speak that format.
         vouched = given and vendor.id != "openai" and not self.limit
         return vendor.model_obstacle(model, self._settings, vouched or self._native == "always")
 
     def _decide(self, model: ModelInfo, terms: CallTerms, limit: DomainLimit) -> Route:
-        obstacle: str | None
         if obstacle := self.policy.obstacle("web_search", model):
             return Route("off", obstacle)
         if not terms.allowed:
-            return Route("off", "Search is not allowed in this turn.")
+            return Route("off", Obstacle(Cause.POLICY, "Search is not allowed in this turn."))
         if obstacle := self._chosen_obstacle(model) or terms.obstacle:
             return Route("managed", obstacle)
         vendor = vendor_of(model)
@@ -162,16 +167,19 @@ class Router:
             return Route("native", "No setting limits the hosted search that was passed.", unknown.entry)
         if vendor is None:
             return self._without_hosted_search(
-                f"{model} is not called through an API that has hosted search."
+                Obstacle(Cause.UNSUPPORTED, f"{model} is not called through an API that has hosted search.")
             )
         if not given and not self._opted_in(model, vendor):
             advice = ' For it, pass native="any".' if "any" in vendor.modes else ""
-            return self._without_hosted_search(f"The hosted search of {model} is not used.{advice}")
+            unused = Obstacle(Cause.TURNED_OFF, f"The hosted search of {model} is not used.{advice}")
+            return self._without_hosted_search(unused)
         if obstacle := self.host_obstacle(model, vendor, given=bool(given)):
             return self._without_hosted_search(obstacle)
         cached = self._settings.mode == "cached" or any(tool.cached for tool in terms.given)
         if cached and not given and not vendor.has_cached_mode:
-            return Route("managed", f"The hosted search of {model} has no cached mode.")
+            return Route(
+                "managed", Obstacle(Cause.UNSUPPORTED, f"The hosted search of {model} has no cached mode.")
+            )
         tool = given or vendor.read(vendor.search_tool(model, self._settings))
         assert tool is not None
         if obstacle := tool.obstacle(limit, model):
@@ -180,14 +188,14 @@ class Router:
             "native", f"{model} has hosted search.", None if model.api == APP_SERVER else tool.within(limit)
         )
 
-    def _chosen_obstacle(self, model: ModelInfo) -> str | None:
+    def _chosen_obstacle(self, model: ModelInfo) -> Obstacle | None:
         """The setting by which the developer chose managed search."""
         if self._pinned is not None:
-            return "A search provider is pinned."
+            return Obstacle(Cause.REPLACED, "A search provider is pinned.")
         if self._native == "never":
-            return 'native is "never".'
+            return Obstacle(Cause.TURNED_OFF, 'native is "never".')
         if model.api in (CHATGPT, APP_SERVER) and self._settings.enabled is False:
-            return f"{ENABLED} is false."
+            return Obstacle(Cause.TURNED_OFF, f"{ENABLED} is false.")
         return None
 
     def _unknown_search(self, model: ModelInfo, terms: CallTerms) -> HostedTool | None:
@@ -199,11 +207,11 @@ class Router:
     def _opted_in(self, model: ModelInfo, vendor: Vendor) -> bool:
         return self._native in vendor.modes or (self._native == "always" and model.api == RESPONSES)
 
-    def _without_hosted_search(self, obstacle: str) -> Route:
+    def _without_hosted_search(self, obstacle: Obstacle) -> Route:
         if not self._configured_limit:
             return Route("managed", obstacle)
-        return Route(
-            "off",
+        advice = (
             f"{obstacle} {ALLOWED_DOMAINS} asks for hosted search within a limit, so the model gets none. "
-            'Pin a provider, or pass native="never", for managed search within it.',
+            'Pin a provider, or pass native="never", for managed search within it.'
         )
+        return Route("off", Obstacle(Cause.DOMAIN_LIMIT, advice))

@@ -3,17 +3,15 @@
 from openclaw_tools.call.filters import FILTERS
 from openclaw_tools.common.errors import suggest
 from openclaw_tools.config.domains import DomainLimit
-from openclaw_tools.native.citations import in_reply
 from openclaw_tools.native.model import CHATGPT, COMPLETIONS, RESPONSES
-from openclaw_tools.native.vendors import endpoint_of, split_hosted
+from openclaw_tools.native.vendors import endpoint_of, in_reply, split_hosted
 from openclaw_tools.output.citations.sources import Source, distinct, in_tool_result
 from openclaw_tools.tools.catalog import CATALOG
 from openclaw_tools.tools.documents import WebDocument, for_prompt
 from openclaw_tools.tools.loading import PageLoader
 from openclaw_tools.tools.plan import ToolPlan
 from openclaw_tools.tools.retrieval import PASSAGE_CHARS, Retrieval
-from openclaw_tools.tools.routing import ToolRouter
-from openclaw_tools.tools.routing_options import RoutingOptions
+from openclaw_tools.tools.routing import RoutingOptions, ToolRouter
 from openclaw_tools.tools.sharing import client_for
 from openclaw_tools.tools.toolset import kinds_in
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from openclaw_tools.common.json import Json
 from openclaw_tools.common.log import logger
+from openclaw_tools.common.obstacles import Obstacle
 from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.native.hosted import Vendor
 from openclaw_tools.native.model import ModelInfo
@@ -37,7 +38,7 @@ class ToolPlan:
     vendor: Vendor | None
     route: Route
     hosted: Mapping[str, Json]
-    obstacles: Mapping[str, str]
+    obstacles: Mapping[str, Obstacle]
     limits: Mapping[str, DomainLimit]
     search_name: str
 

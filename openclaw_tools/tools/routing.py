@@ -1,23 +1,70 @@
 """The web tools of one agent, and which of them each model gets."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
+from openclaw_tools.client import WebClient
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.common.json import Json
+from openclaw_tools.common.log import logger
+from openclaw_tools.common.obstacles import Cause, Obstacle
+from openclaw_tools.config.credentials import ApiKeys
 from openclaw_tools.config.domains import DomainLimit, read_limit
 from openclaw_tools.config.policy import ToolPolicy
 from openclaw_tools.native.hosted import HostedTool
 from openclaw_tools.native.model import ModelInfo
-from openclaw_tools.native.route import CallTerms, Route, Router
+from openclaw_tools.native.route import CallTerms, Native, Route, Router
 from openclaw_tools.native.vendors import vendor_of
 from openclaw_tools.native.vendors.unknown import UNKNOWN
+from openclaw_tools.providers.choice import ProviderChoice
 from openclaw_tools.tools.catalog import CATALOG
 from openclaw_tools.tools.definition import ToolDef
+from openclaw_tools.tools.fixed import FixedArguments
 from openclaw_tools.tools.plan import ToolPlan
-from openclaw_tools.tools.routing_options import RoutingOptions
-from openclaw_tools.tools.toolset import gets_x_search
+from openclaw_tools.tools.sharing import client_for
+from openclaw_tools.tools.toolset import checked_fixed, gets_x_search
+
+
+@dataclass(frozen=True)
+class RoutingOptions:
+    """The keywords of the middleware or a binding helper, and what it has learned since it was built.
+
+    Attributes:
+        chose_client: Whether the developer named the client, rather than taking the default one.
+        refusing: The models that have refused hosted search.
+        logged: The warnings that have been given.
+    """
+
+    client: WebClient
+    native: Native
+    fetch: bool
+    agent: str | None
+    fixed: FixedArguments
+    chose_client: bool
+    refusing: set[ModelInfo] = field(default_factory=set)
+    logged: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(
+        cls,
+        client: WebClient | None,
+        provider: ProviderChoice,
+        api_key: ApiKeys | None,
+        native: Native,
+        fetch: bool,
+        agent: str | None,
+        fixed: FixedArguments | None,
+    ) -> Self:
+        chose_client = bool(client or provider or api_key)
+        return cls(
+            client_for(client, provider, api_key), native, fetch, agent, checked_fixed(fixed), chose_client
+        )
+
+    def log_once(self, message: str) -> None:
+        if message not in self.logged:
+            self.logged.add(message)
+            logger.warning(message)
 
 
 class ToolRouter:
@@ -81,7 +128,7 @@ class ToolRouter:
                 raise ConfigError(f"{name} is fixed on the tool {tool.name} and in fixed= too. Keep one.")
         return replace(tool, within=tool.within & limit, fixed={**tool.fixed, **fixed})
 
-    def obstacle(self, name: str) -> str | None:
+    def obstacle(self, name: str) -> Obstacle | None:
         """Why no model at all may run the tool of this name, if it is one of ours."""
         tool = self._tools.get(name)
         return self._policy_obstacle(tool.kind) if tool else None
@@ -131,7 +178,7 @@ class ToolRouter:
         for tool in hosted:
             if tool.kind == "web_search":
                 continue
-            obstacle = (sent and mixing) or self._hosted_obstacle(tool, model, sent)
+            obstacle = (mixing if sent else None) or self._hosted_obstacle(tool, model, sent)
             if obstacle:
                 self._options.log_once(f"The hosted {tool.kind} is not offered to {model}: {obstacle}")
             else:
@@ -162,7 +209,7 @@ class ToolRouter:
         model: ModelInfo,
         hosted: Sequence[HostedTool],
         limits: Mapping[str, DomainLimit],
-        obstacle: str | None,
+        obstacle: Obstacle | None,
     ) -> Route:
         given = [tool for tool in hosted if tool.kind == "web_search"]
         fixed = self._fixed("web_search")
@@ -174,14 +221,17 @@ class ToolRouter:
         for further in self._further_searches:
             fixed |= further.fixed
         if fixed:
-            obstacle = f"Hosted search cannot honour {min(fixed)}."
+            obstacle = Obstacle(Cause.UNSUPPORTED, f"Hosted search cannot honour {min(fixed)}.")
         if model in self._options.refusing:
             model = replace(model, supports_search=False)
         route = self._router.route(model, CallTerms(given, limit, obstacle))
 
         off = self._policy_obstacle("web_search", model)
         if any(tool.has_paths and tool.entry != route.hosted_tool for tool in given):
-            off = off or "Your hosted search is limited to paths, which no other search can enforce."
+            off = off or Obstacle(
+                Cause.DOMAIN_LIMIT,
+                "Your hosted search is limited to paths, which no other search can enforce.",
+            )
         return replace(route, kind="off", reason=off, hosted_tool=None) if off else route
 
     def _fixed(self, kind: str) -> Json:
@@ -195,19 +245,19 @@ class ToolRouter:
 
     def _search_obstacles(
         self, model: ModelInfo, route: Route, limits: Mapping[str, DomainLimit]
-    ) -> dict[str, str]:
+    ) -> dict[str, Obstacle]:
         obstacles = {}
         for name, tool in self._tools.items():
             if tool.kind != "web_search":
                 continue
             if route.kind == "native":
-                obstacles[name] = "Use your built-in web search."
-            elif obstacle := route.reason if route.kind == "off" else _within(tool, limits).obstacle:
+                obstacles[name] = Obstacle(Cause.REPLACED, "Use your built-in web search.")
+            elif obstacle := route.obstacle if route.kind == "off" else _within(tool, limits).obstacle:
                 obstacles[name] = obstacle
                 self._options.log_once(f"{name} is not offered to {model}: {obstacle}")
         is_limited = self._router.limit or self._fixed("web_search")
         if self._has_foreign_search and (route.kind != "managed" or is_limited):
-            obstacles["web_search"] = "It is replaced by hosted search, or cannot be held to the settings."
+            obstacles["web_search"] = _foreign_search_obstacle(route)
             self._options.log_once(
                 f"Your own web_search is not offered to {model}: {obstacles['web_search']}"
             )
@@ -215,7 +265,7 @@ class ToolRouter:
 
     def _tool_obstacle(
         self, tool: ToolDef, model: ModelInfo, hosted: Sequence[HostedTool], limits: Mapping[str, DomainLimit]
-    ) -> str | None:
+    ) -> Obstacle | None:
         """Why a model does not get one of our tools other than search."""
         rivals = [rival for rival in hosted if rival.kind == tool.kind]
         if (
@@ -223,31 +273,45 @@ class ToolRouter:
             and tool in self.added
             and (rivals or not gets_x_search(tool.client, model))
         ):
-            return "It is not offered to this model."
+            return Obstacle(Cause.UNSUPPORTED, "It is not offered to this model.")
         obstacle = self._policy_obstacle(tool.kind, model) or _within(tool, limits).obstacle
         if any(rival.has_paths for rival in rivals):
-            obstacle = obstacle or f"Your hosted {tool.kind} is limited to paths, which ours cannot enforce."
+            obstacle = obstacle or Obstacle(
+                Cause.DOMAIN_LIMIT, f"Your hosted {tool.kind} is limited to paths, which ours cannot enforce."
+            )
         if obstacle:
             self._options.log_once(f"{tool.name} is not offered to {model}: {obstacle}")
         return obstacle
 
-    def _hosted_obstacle(self, tool: HostedTool, model: ModelInfo, sent: Collection[str]) -> str | None:
+    def _hosted_obstacle(self, tool: HostedTool, model: ModelInfo, sent: Collection[str]) -> Obstacle | None:
         """Why a caller's hosted fetch or X search does not go out."""
         if obstacle := self._policy_obstacle(tool.kind, model):
             return obstacle
         if tool.vendor not in (vendor_of(model), UNKNOWN):
-            return "It is another vendor's."
+            return Obstacle(Cause.UNSUPPORTED, "It is another vendor's.")
         if tool.vendor is UNKNOWN and self._router.limit:
-            return f"Its format is unknown, so it cannot be held to {self._router.limit.keyword}."
+            return Obstacle(
+                Cause.DOMAIN_LIMIT,
+                f"Its format is unknown, so it cannot be held to {self._router.limit.keyword}.",
+            )
         if any(ours.kind == tool.kind and name in sent for name, ours in self._tools.items()):
-            return "Ours takes its place."
+            return Obstacle(Cause.REPLACED, "Ours takes its place.")
         if fixed := self._fixed(tool.kind):
-            return f"It cannot honour {min(fixed)}."
+            return Obstacle(Cause.UNSUPPORTED, f"It cannot honour {min(fixed)}.")
         obstacle = self._router.host_obstacle(model, tool.vendor, given=True)
         return obstacle or tool.obstacle(self._router.limit, model)
 
-    def _policy_obstacle(self, kind: str, model: ModelInfo | None = None) -> str | None:
+    def _policy_obstacle(self, kind: str, model: ModelInfo | None = None) -> Obstacle | None:
         return next(filter(None, (policy.obstacle(kind, model) for policy in self._policies)), None)
+
+
+def _foreign_search_obstacle(route: Route) -> Obstacle:
+    """Why a model does not get the caller's own function that is named `web_search`."""
+    if route.kind == "native":
+        return Obstacle(Cause.REPLACED, "It is replaced by hosted search.")
+    if route.kind == "off" and route.obstacle:
+        return route.obstacle
+    return Obstacle(Cause.UNSUPPORTED, "It cannot be held to the settings.")
 
 
 def _filters_of(hosted: Sequence[HostedTool], known: Mapping[str, DomainLimit]) -> dict[str, DomainLimit]:

@@ -1,6 +1,7 @@
 import pytest
 
 from openclaw_tools import ConfigError, ModelInfo, resolve_route
+from openclaw_tools.common.obstacles import Cause
 from tests.support.vendors import web
 
 DIRECT = ModelInfo("openai", "gpt-5")
@@ -225,3 +226,19 @@ def test_claude_on_vertex_has_hosted_search_and_on_bedrock_has_none():
     ]
     assert [route.kind for route in routes] == ["native", "managed"]
     assert "Bedrock" in routes[1].reason
+
+
+@pytest.mark.parametrize(
+    ("model", "keywords", "cause"),
+    [
+        ("gpt-5", {}, None),
+        ("gpt-5", {"native": "never"}, Cause.TURNED_OFF),
+        ("gpt-5", {"provider": "brave"}, Cause.REPLACED),
+        ("gpt-5", {"config": {"tools": {"deny": ["web_search"]}}}, Cause.POLICY),
+        ("gpt-5", {"allowed_domains": ["a.com"], "blocked_domains": ["b.a.com"]}, Cause.DOMAIN_LIMIT),
+        ("gpt-4", {}, Cause.UNSUPPORTED),
+    ],
+)
+def test_a_route_without_hosted_search_has_a_typed_cause(model, keywords, cause):
+    obstacle = resolve_route(model, **keywords).obstacle
+    assert (obstacle and obstacle.cause) == cause

@@ -12,6 +12,7 @@ from openclaw_tools.native.vendors.openai import OpenAI
 from openclaw_tools.native.vendors.openrouter import OpenRouter
 from openclaw_tools.native.vendors.unknown import UNKNOWN
 from openclaw_tools.native.vendors.xai import XAI
+from openclaw_tools.output.citations.sources import Source
 
 VENDORS: tuple[Vendor, ...] = (OpenAI(), XAI(), Anthropic(), Gemini(), OpenRouter(), UNKNOWN)
 
@@ -33,6 +34,11 @@ def split_hosted(tools: Iterable[Any]) -> tuple[list[HostedTool], list[Any]]:
         else:
             rest.append(tool)
     return hosted, rest
+
+
+def in_reply(reply: object) -> list[Source]:
+    """The sources in a reply of any vendor's, or in one event of a streamed reply."""
+    return [source for vendor in VENDORS for source in vendor.sources(reply)]
 
 
 def endpoint_of(*clients: object) -> str | None:

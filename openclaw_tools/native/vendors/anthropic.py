@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from openclaw_tools.common.json import Json, compact, dig, string
+from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.config.settings import CodexSettings
-from openclaw_tools.native.hosted import HostedTool, Vendor, approximate_location, listed
+from openclaw_tools.native.hosted import HostedTool, Vendor, approximate_location, lacks_search
 from openclaw_tools.native.model import MESSAGES, ModelInfo
 from openclaw_tools.output.citations.sources import Source
+from openclaw_tools.providers import objects
 
 # Later versions filter their results by running code, which changes the reply and how data is retained.
 _VERSION = "web_search_20250305"
@@ -44,16 +46,19 @@ class Anthropic(Vendor):
     def owns(self, base_url: str) -> bool:
         return bool(_OWN_URL.fullmatch(base_url.strip()))
 
-    def model_obstacle(self, model: ModelInfo, settings: CodexSettings, trusted: bool) -> str | None:
+    def model_obstacle(self, model: ModelInfo, settings: CodexSettings, trusted: bool) -> Obstacle | None:
         if _BEDROCK_URL.match(model.base_url or ""):
-            return "Bedrock has no hosted search."
+            return Obstacle(Cause.UNSUPPORTED, "Bedrock has no hosted search.")
         if not trusted and model.base_url and not self.owns(model.base_url):
-            return f"{model} is not served by api.anthropic.com or Vertex AI."
-        return f"{model} does not take the hosted search tool." if _WITHOUT_SEARCH.match(model.name) else None
+            return Obstacle(Cause.UNSUPPORTED, f"{model} is not served by api.anthropic.com or Vertex AI.")
+        return lacks_search(model) if _WITHOUT_SEARCH.match(model.name) else None
 
-    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit, model: ModelInfo) -> str | None:
+    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit, model: ModelInfo) -> Obstacle | None:
         if limit.allowed and limit.blocked:
-            return "Anthropic's hosted tools take allowed_domains or blocked_domains, but not both."
+            return Obstacle(
+                Cause.DOMAIN_LIMIT,
+                "Anthropic's hosted tools take allowed_domains or blocked_domains, but not both.",
+            )
         return None
 
     def limited(self, tool: HostedTool, limit: DomainLimit) -> Json:
@@ -76,10 +81,13 @@ class Anthropic(Vendor):
 
     def sources(self, reply: object) -> list[Source]:
         """A page that was fetched counts too, since Claude's citations of it have no address."""
-        marks = [dig(reply, "delta", "citation"), *listed(reply, "citations")]
+        marks = [dig(reply, "delta", "citation"), *objects(reply, "citations", strict=False)]
         sources = [Source(dig(mark, "url"), dig(mark, "title")) for mark in marks if mark]
-        for block in listed(reply, "content"):
-            sources += [Source(mark.get("url"), mark.get("title")) for mark in listed(block, "citations")]
+        for block in objects(reply, "content", strict=False):
+            sources += [
+                Source(mark.get("url"), mark.get("title"))
+                for mark in objects(block, "citations", strict=False)
+            ]
             if dig(block, "content", "type") == "web_fetch_result":
                 sources.append(Source(block["content"].get("url"), dig(block, "content", "content", "title")))
         return sources
@@ -87,6 +95,6 @@ class Anthropic(Vendor):
     def faults(self, reply: object) -> list[str]:
         return [
             f"{_RESULTS[block['type']]} failed: {block['content']['error_code']}"
-            for block in listed(reply, "content")
+            for block in objects(reply, "content", strict=False)
             if block.get("type") in _RESULTS and dig(block, "content", "error_code")
         ]

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from openclaw_tools.common.json import Json, dig, string
+from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.config.settings import camel
-from openclaw_tools.native.hosted import HostedTool, Vendor, as_json, listed
+from openclaw_tools.native.hosted import HostedTool, Vendor, as_json
 from openclaw_tools.native.model import GEMINI, ModelInfo
 from openclaw_tools.output.citations.sources import Source
+from openclaw_tools.providers import objects
 
 _SEARCHES = "google_search google_search_retrieval enterprise_web_search parallel_ai_search exa_ai_search"
 _KINDS = {**dict.fromkeys(_SEARCHES.split(), "web_search"), "url_context": "web_fetch"}
@@ -32,15 +34,15 @@ class Gemini(Vendor):
     def serves(self, model: ModelInfo) -> bool:
         return model.api == GEMINI
 
-    def mixing_obstacle(self, model: ModelInfo, call: Mapping[str, Any]) -> str | None:
+    def mixing_obstacle(self, model: ModelInfo, call: Mapping[str, Any]) -> Obstacle | None:
         asked = dig(as_json(call.get("tool_config")), "include_server_side_tool_invocations")
         if asked and not _BEFORE_3.match(model.name):
             return None
-        return f"{model} does not take hosted tools beside function tools."
+        return Obstacle(Cause.UNSUPPORTED, f"{model} does not take hosted tools beside function tools.")
 
     def sources(self, reply: object) -> list[Source]:
         grounding = dig(reply, "grounding_metadata")
-        supports = listed(grounding, "grounding_supports")
+        supports = objects(grounding, "grounding_supports", strict=False)
         cited = [index for support in supports for index in support.get("grounding_chunk_indices") or ()]
         pages = (dig(grounding, "grounding_chunks", index, "web") for index in cited)
         return [Source(dig(page, "uri"), dig(page, "title")) for page in pages]

@@ -7,12 +7,14 @@ from typing import Any
 
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.common.json import Json, compact, dig, string
+from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.config.settings import CodexSettings
-from openclaw_tools.native.hosted import HostedTool, Vendor, approximate_location
+from openclaw_tools.native.hosted import HostedTool, Vendor, approximate_location, lacks_search
 from openclaw_tools.native.model import APP_SERVER, CHATGPT, RESPONSES, ModelInfo
 from openclaw_tools.native.vendors.xai import has_xai_options
 from openclaw_tools.output.citations.sources import Source
+from openclaw_tools.providers import objects
 from openclaw_tools.providers.codex.settings import ENABLED
 from openclaw_tools.providers.codex.turn import cited_in
 
@@ -47,30 +49,38 @@ class OpenAI(Vendor):
     def owns(self, base_url: str) -> bool:
         return bool(_OWN_URL.fullmatch(base_url.strip()))
 
-    def model_obstacle(self, model: ModelInfo, settings: CodexSettings, trusted: bool) -> str | None:
+    def model_obstacle(self, model: ModelInfo, settings: CodexSettings, trusted: bool) -> Obstacle | None:
         if model.api == APP_SERVER:
             return _app_server_obstacle(model)
         if model.api == CHATGPT:
             if not (settings.enabled or trusted):
-                return f"Hosted search with a ChatGPT sign-in needs {ENABLED} set to true."
+                return Obstacle(
+                    Cause.TURNED_OFF, f"Hosted search with a ChatGPT sign-in needs {ENABLED} set to true."
+                )
             if model.provider == "openai" and not model.signed_in:
-                return "There is no ChatGPT sign-in."
+                return Obstacle(Cause.NOT_SET_UP, "There is no ChatGPT sign-in.")
         elif not trusted and (
             model.provider != "openai" or (model.base_url and not self.owns(model.base_url))
         ):
-            return f'{model} is not served by api.openai.com. If its host can search, pass native="always".'
+            return Obstacle(
+                Cause.UNSUPPORTED,
+                f'{model} is not served by api.openai.com. If its host can search, pass native="always".',
+            )
         if _WITHOUT_SEARCH.match(model.name.lower().removeprefix("ft:").partition(":")[0]):
-            return f"{model} does not take the hosted search tool."
+            return lacks_search(model)
         return None
 
-    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit, model: ModelInfo) -> str | None:
-        if limit.blocked and not tool.keeps(DomainLimit(blocked=limit.blocked)):
-            if model.api != RESPONSES:
-                return "Only on the Responses API does OpenAI's hosted search take blocked_domains."
-            if limit.allowed or len(limit.blocked) > MAX_DOMAINS:
-                return (
-                    f"OpenAI's hosted search takes at most {MAX_DOMAINS} domains, all allowed or all blocked."
-                )
+    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit, model: ModelInfo) -> Obstacle | None:
+        must_block = limit.blocked and not tool.keeps(DomainLimit(blocked=limit.blocked))
+        if must_block and model.api != RESPONSES:
+            return Obstacle(
+                Cause.DOMAIN_LIMIT, "Only on the Responses API can OpenAI's search block domains."
+            )
+        if must_block and (limit.allowed or len(limit.blocked) > MAX_DOMAINS):
+            return Obstacle(
+                Cause.DOMAIN_LIMIT,
+                f"OpenAI's hosted search takes up to {MAX_DOMAINS} domains, all allowed or all blocked.",
+            )
         if len(limit.allowed) > MAX_DOMAINS:
             raise ConfigError(
                 f"OpenAI's hosted search takes at most {MAX_DOMAINS} allowed domains, and there are "
@@ -111,15 +121,15 @@ class OpenAI(Vendor):
         annotation = dig(reply, "annotation")
         if isinstance(annotation, dict):
             return [Source(annotation.get("url"), annotation.get("title"))]
-        items = dig(reply, "output") or dig(reply, "response", "output")
-        return [Source(url, title) for url, title in cited_in(items)] if isinstance(items, list) else []
+        items = objects(reply, "output", strict=False) or objects(reply, "response", "output", strict=False)
+        return [Source(url, title) for url, title in cited_in(items)]
 
 
-def _app_server_obstacle(model: ModelInfo) -> str | None:
+def _app_server_obstacle(model: ModelInfo) -> Obstacle | None:
     if not model.native_tools:
-        return "Codex's own tools are restricted in this turn."
+        return Obstacle(Cause.POLICY, "Codex's own tools are restricted in this turn.")
     if model.provider not in ("openai", "codex"):
-        return f"The model provider of {model} has no hosted search."
+        return Obstacle(Cause.UNSUPPORTED, f"The model provider of {model} has no hosted search.")
     if model.provider == "codex" and model.supports_search is None:
-        return "It is unknown whether Codex's model provider has hosted search."
+        return Obstacle(Cause.UNSUPPORTED, "It is unknown whether Codex's model provider has hosted search.")
     return None

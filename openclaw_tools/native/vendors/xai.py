@@ -3,9 +3,10 @@
 import re
 
 from openclaw_tools.common.json import Json, compact, dig
+from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.config.settings import CodexSettings
-from openclaw_tools.native.hosted import HostedTool, Vendor
+from openclaw_tools.native.hosted import HostedTool, Vendor, lacks_search
 from openclaw_tools.native.model import RESPONSES, XAI_RESPONSES, ModelInfo
 
 MAX_DOMAINS = 5
@@ -37,16 +38,20 @@ class XAI(Vendor):
     def owns(self, base_url: str) -> bool:
         return bool(_OWN_URL.fullmatch(base_url.strip()))
 
-    def model_obstacle(self, model: ModelInfo, settings: CodexSettings, trusted: bool) -> str | None:
+    def model_obstacle(self, model: ModelInfo, settings: CodexSettings, trusted: bool) -> Obstacle | None:
         if not trusted and model.base_url and not self.owns(model.base_url):
-            return f"{model} is not served by api.x.ai."
-        return f"{model} does not take the hosted search tool." if _WITHOUT_SEARCH.match(model.name) else None
+            return Obstacle(Cause.UNSUPPORTED, f"{model} is not served by api.x.ai.")
+        return lacks_search(model) if _WITHOUT_SEARCH.match(model.name) else None
 
-    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit, model: ModelInfo) -> str | None:
+    def limit_obstacle(self, tool: HostedTool, limit: DomainLimit, model: ModelInfo) -> Obstacle | None:
         if tool.kind == "x_search":
-            return f"x.com is ruled out by {limit.keyword}." if limit.obstacle("x.com") else None
+            ruled_out = Obstacle(Cause.DOMAIN_LIMIT, f"x.com is ruled out by {limit.keyword}.")
+            return ruled_out if limit.obstacle("x.com") else None
         if (limit.allowed and limit.blocked) or len(limit.allowed or limit.blocked) > MAX_DOMAINS:
-            return f"xAI's hosted search takes at most {MAX_DOMAINS} domains, all allowed or all blocked."
+            return Obstacle(
+                Cause.DOMAIN_LIMIT,
+                f"xAI's hosted search takes at most {MAX_DOMAINS} domains, all allowed or all blocked.",
+            )
         return None
 
     def limited(self, tool: HostedTool, limit: DomainLimit) -> Json:

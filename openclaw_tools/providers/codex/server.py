@@ -11,7 +11,6 @@ import sys
 from collections import deque
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
-from importlib import import_module
 from importlib.util import find_spec
 
 from openclaw_tools.providers import (
@@ -36,7 +35,9 @@ def find_codex(command: str | None = None) -> str | None:
     if found := shutil.which(command or "codex"):
         return os.path.abspath(found)  # noqa: PTH100 - resolving a link could change how it starts
     if command is None and find_spec("codex_cli_bin"):
-        return str(import_module("codex_cli_bin").bundled_codex_path())
+        from codex_cli_bin import bundled_codex_path  # type: ignore[import-untyped]
+
+        return str(bundled_codex_path())
     return None
 
 

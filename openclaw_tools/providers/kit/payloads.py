@@ -34,12 +34,14 @@ class NoResults(Exception):
     """Raise this in `Provider.check` for an error that means "nothing found". Catch it in `search`."""
 
 
-def objects(data: Any, *path: str | int) -> list[Json]:
-    """The objects in the list at a path. A missing list is empty; anything else there is a bad reply."""
+def objects(data: Any, *path: str | int, strict: bool = True) -> list[Json]:
+    """The objects in the list at a path. A missing list is empty; if `strict`, a non-list is a bad reply."""
     items = dig(data, *path)
-    if items is not None and not isinstance(items, list):
+    if isinstance(items, list):
+        return [item for item in items if isinstance(item, dict)]
+    if strict and items is not None:
         raise Failure("bad_reply", f"The reply's {path[-1]} is not a list. Check the base URL.")
-    return [item for item in items or () if isinstance(item, dict)]
+    return []
 
 
 def joined(parts: object, separator: str = "\n") -> str:

@@ -3,7 +3,7 @@ from itertools import permutations, starmap
 import pytest
 
 from openclaw_tools import Citation
-from openclaw_tools.native.citations import in_reply
+from openclaw_tools.native.vendors import in_reply
 from openclaw_tools.output.citations import sources
 from openclaw_tools.output.citations.sources import Source, distinct, in_tool_result
 
