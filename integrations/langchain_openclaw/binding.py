@@ -146,7 +146,7 @@ class WebBoundModel(Runnable[LanguageModelInput, AIMessage]):
             yield chunk
 
     def _rewrapped(self, model: AnyRunnable) -> Runnable[LanguageModelInput, AIMessage] | None:
-        """A wrapper is rebuilt around one of us for each model in it, so that none shares a decision."""
+        """Rebuild a wrapper with each of its models bound apart, so that none shares a decision."""
         if isinstance(model, RunnableWithFallbacks):
             first, *others = (replace(self, model=member) for member in model.runnables)
             return model.model_copy(update={"runnable": first, "fallbacks": others})
@@ -168,7 +168,7 @@ class WebBoundModel(Runnable[LanguageModelInput, AIMessage]):
             raise ConfigError("model_kwargs or extra_body has tools. Pass them with the other tools instead.")
 
         # `create_agent` drops what was bound beforehand, and so does the middleware.
-        hosted, functions = split_hosted(self.candidates if self.on_plan else self._after(earlier))
+        hosted, functions = split_hosted(self.candidates if self.on_plan else self._with_earlier(earlier))
         names = [name for name in map(name_of, functions) if name]
         plan = self.router.plan(describe(model, settings | keywords), names, hosted, all_settings)
         if self.on_plan:
@@ -183,7 +183,7 @@ class WebBoundModel(Runnable[LanguageModelInput, AIMessage]):
         bound = _bind(model, functions, plan, {**settings, **({"tool_choice": choice} if choice else {})})
         return bound, plan, Turn(plan, replayable(input, plan), keywords | plan.adjusted(all_settings))
 
-    def _after(self, earlier: Sequence[Any]) -> list[Any]:
+    def _with_earlier(self, earlier: Sequence[Any]) -> list[Any]:
         """The tools that were bound beforehand, then the candidates, which replace those of their name."""
         hosted, functions = split_hosted(earlier)
         names = set(map(name_of, split_hosted(self.candidates)[1])) - {""}

@@ -17,10 +17,10 @@ def replayable(conversation: LanguageModelInput, plan: ToolPlan) -> list[BaseMes
     if isinstance(conversation, str):
         return [HumanMessage(conversation)]
     messages = conversation.to_messages() if isinstance(conversation, PromptValue) else conversation
-    return [_fitted(message, plan) for message in convert_to_messages(messages)]
+    return [_replayable_message(message, plan) for message in convert_to_messages(messages)]
 
 
-def _fitted(message: BaseMessage, plan: ToolPlan) -> BaseMessage:
+def _replayable_message(message: BaseMessage, plan: ToolPlan) -> BaseMessage:
     if not isinstance(message, AIMessage) or isinstance(message.content, str):
         return message
     has_citations = any(source.url for source in sources_in(message))
@@ -31,7 +31,7 @@ def _fitted(message: BaseMessage, plan: ToolPlan) -> BaseMessage:
 
 
 def _author(message: AIMessage) -> ModelInfo:
-    """xAI's replies pass through OpenAI's client, and say that they are OpenAI's."""
+    """The model that wrote a reply. xAI's is known by name, since its replies say they are OpenAI's."""
     metadata = message.response_metadata
     named = ModelInfo.parse(str(metadata.get("model_name") or ""))
     return named if named.provider == "xai" else ModelInfo.parse(str(metadata.get("model_provider") or ""))

@@ -27,7 +27,7 @@ _COMPLETIONS_ONLY = (
 
 
 def model_info(model: Model) -> ModelInfo:
-    """Of a model with fallbacks, the first. Of a configurable one, the default."""
+    """What routing needs to know of a model: of the first with fallbacks, or a configurable's default."""
     if isinstance(model, ModelInfo):
         return model
     if isinstance(model, str):

@@ -104,7 +104,7 @@ def _width(part: AIMessage) -> int:
 
 
 def _shifted(chunk: AIMessageChunk, offset: int) -> AIMessageChunk:
-    """Each request counts its blocks from zero, and blocks of one index are merged."""
+    """A chunk with its blocks' indexes moved up. Each request counts from zero, and equal ones merge."""
 
     def shift(blocks: list[Any]) -> list[Any]:
         return [

@@ -123,7 +123,7 @@ class Config:
                     yield self._follow_if_readable(value, ".".join(path))
 
     def _follow_if_readable(self, value: object, path: str) -> Secret:
-        """A found file may have settings of plugins that we never use, in a form that only they know."""
+        """As `follow`, but in a found file a value that only its plugin can read is merely unavailable."""
         try:
             return self.follow(value, path)
         except ConfigError as error:

@@ -25,7 +25,7 @@ class Part:
 
 
 class Assembly:
-    """`data` is the whole document, and `parts` are its files, weakest first."""
+    """A document put together from its files: `data` is the whole, and `parts` the files, weakest first."""
 
     def __init__(self, file: Path, roots: Iterable[Path], read: Callable[[Path], str] = read_text) -> None:
         self.parts: list[Part] = []

@@ -15,7 +15,7 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 def read_text(path: Path) -> str:
-    """Line ends and a byte order mark are kept, for the file may be written again."""
+    """A file's text, with its line ends and byte order mark, since it may be written again."""
     try:
         with path.open("rb") as file:
             content = file.read(_MAX_BYTES + 1)
@@ -31,7 +31,7 @@ def read_text(path: Path) -> str:
 
 
 def parse(text: str, origin: object) -> Any:
-    """A file with nothing but white space and comments counts as `{}`."""
+    """The data in JSON5 text, which is `{}` if there is only white space and comments."""
     import pyjson5
 
     try:

@@ -30,7 +30,7 @@ class Paths:
 
     @property
     def env_files(self) -> tuple[Path, ...]:
-        """Strongest first."""
+        """The `.env` files, strongest first."""
         return self.state / ".env", self.home / ".config/openclaw/gateway.env"
 
     @property
@@ -59,7 +59,7 @@ class Paths:
 
 
 def is_present(path: Path) -> bool:
-    """False also where the folder is closed to us, as another user's home is to a service."""
+    """Whether a file exists. One in a folder that is closed to us does not."""
     return os.path.exists(path)  # noqa: PTH110 - `Path.exists` raises there
 
 

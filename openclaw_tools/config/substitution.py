@@ -23,7 +23,7 @@ def substitute(value: Any, variables: Mapping[str, str]) -> Any:
 
 
 def without_unresolved(value: Any) -> Any:
-    """Unresolved settings count as unset. A list keeps its items: an empty one may mean no limit."""
+    """A copy without the unresolved settings. A list keeps them, as an empty one may mean no limit."""
     if not isinstance(value, Mapping):
         return value
     return {key: without_unresolved(item) for key, item in value.items() if not isinstance(item, Unresolved)}

@@ -41,7 +41,7 @@ _RESTRICTIONS = ["enabled", "allowedDomains", "blockedDomains", "allowedHostname
 
 
 def validate(section: type[S], data: object, *, path: str, origin: str = "config") -> S:
-    """`path` is the section's key path, and `origin` the file, for the message."""
+    """The data as a settings class. A `ConfigError` names the file `origin` and the key at `path`."""
     if data is None or data == {}:
         return section()
     from pydantic import ValidationError
@@ -87,7 +87,7 @@ def check_keys(keys: Iterable[object], known: Collection[str], where: str) -> No
 
 
 def check_spelling(keys: Iterable[object], known: Collection[str], where: str) -> None:
-    """For a section that also holds settings which are not ours: only a near miss is an error."""
+    """Refuse near misses of the known keys, in a section that also holds settings which are not ours."""
     check_keys((key for key in keys if is_near_miss(str(key), known)), known, where)
 
 
@@ -124,7 +124,7 @@ def keys_of(section: Any) -> list[str]:
 
 
 def _as_json(data: object) -> str:
-    """To OpenClaw, 5.0 is the integer 5."""
+    """The data as JSON text, with 5.0 written as the integer 5, as OpenClaw reads it."""
 
     def number(text: str) -> float:
         return int(value) if (value := float(text)).is_integer() else value

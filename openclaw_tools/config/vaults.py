@@ -68,7 +68,7 @@ def from_store(secret_id: str, paths: Paths) -> object:
 
 
 def read_cell(database: Path, query: str, *parameters: str) -> str | None:
-    """The layout is internal to OpenClaw, so any mismatch counts as no value."""
+    """The text that a query finds, read only. The layout is OpenClaw's own, so a mismatch gives None."""
     if not is_present(database):
         return None
     import sqlite3

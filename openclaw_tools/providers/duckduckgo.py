@@ -94,7 +94,7 @@ class DuckDuckGo(Provider):
 
 
 async def _news(request: SearchRequest, api: Api) -> Json:
-    """News is on the main site, and needs a token from the page for the same query."""
+    """Search the news on the main site, with a token from the page for the same query."""
     site = api if api.setup.base_url_source else api.elsewhere(_NEWS_HOST, "")
     query, browser = _query(request), {"User-Agent": BROWSER_USER_AGENT}
     page = (await site.get("/", {"q": query}, browser | {"Accept": "text/html"})).text

@@ -171,13 +171,13 @@ async def search_firecrawl(api: Api, body: Json) -> list[Json]:
 
 
 def _milliseconds_left(api: Api) -> int:
-    """For Firecrawl's own `timeout`, so that it stops spending when we stop waiting."""
+    """The time left as Firecrawl's own `timeout`, so that it stops spending when we stop waiting."""
     seconds = api.deadline - asyncio.get_running_loop().time()
     return 1000 * max(1, min(int(seconds), _MAX_SECONDS))
 
 
 def _paper_url(hit: Json) -> str | None:
-    """A row of the research index has no address, but an id such as `arxiv:2105.05233`."""
+    """The address of a row of the research index, which has only an id such as `arxiv:2105.05233`."""
     kind, _, name = string(hit.get("primaryId")).partition(":")
     return _PAPER_SITES[kind] + name if kind in _PAPER_SITES else None
 

@@ -100,7 +100,7 @@ async def ask_grok(api: Api, query: str, tool: Json, max_turns: int | None = Non
 
 
 async def _post(api: Api, body: Json) -> Reply:
-    """An OAuth token that is refused gives way to a newer one, if OpenClaw has stored one, or to a key."""
+    """Send a request. If an OAuth token is refused, try a newer one that OpenClaw stored, or a key."""
     tokens = api.setup.credential and api.setup.credential.secret
     if isinstance(tokens, profiles.Profiles) and tokens.source == SIGN_IN:
         for _ in range(_MAX_REFUSALS):

@@ -124,7 +124,7 @@ async def _chat(query: str, api: Api) -> Json:
 
 
 def _echo(call: Json) -> Json | None:
-    """The search runs on Moonshot's side when its arguments come back, byte for byte."""
+    """The message that has Moonshot run a search: the call's arguments, byte for byte."""
     name, arguments = dig(call, "function", "name"), dig(call, "function", "arguments")
     echo = {"role": "tool", "tool_call_id": call.get("id"), "name": name, "content": string(arguments)}
     return echo if all(echo.values()) else None

@@ -74,7 +74,7 @@ class Linkup(Provider):
 
 
 def _dates(request: SearchRequest, api: Api) -> Json:
-    """Linkup wants `fromDate` before `toDate`, and later than the first day of 1970."""
+    """The dates as Linkup takes them: `fromDate` before `toDate`, and after the first day of 1970."""
     first, last = request.earliest, request.date_before
     if first and first == last:
         last = day_after(first)

@@ -78,7 +78,7 @@ class Ollama(Provider):
 
 
 async def _ask(api: Api, body: Json) -> Reply:
-    """The environment's key goes to ollama.com only, and a custom host's key never does."""
+    """Ask the daemon, then ollama.com. Only ollama.com gets the environment's key, and never a host's."""
     hosted_key = string(api.setup.spare_credential and api.setup.spare_credential.secret)
     if api.setup.base_url.rstrip("/") == _HOSTED:
         return await api.elsewhere(_HOSTED, api.key or hosted_key).post("/api/web_search", body)

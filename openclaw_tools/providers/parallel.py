@@ -68,7 +68,7 @@ class ParallelFree(Provider):
 
     async def search(self, request: SearchRequest, api: Api) -> Json:
         session_id = api.state.setdefault("session_id", str(uuid.uuid4()))  # Parallel limits its rate by this
-        arguments = {**_steered_question(request), "session_id": session_id}
+        arguments = {**_question_with_domains(request), "session_id": session_id}
         return _results(await mcp.call_tool(api, "/mcp", "web_search", arguments))
 
     def check(self, reply: Reply, api: Api) -> None:
@@ -82,8 +82,8 @@ def _question(request: SearchRequest) -> Json:
     return {"objective": request.query, "search_queries": [request.query[:_MAX_QUERY]]}
 
 
-def _steered_question(request: SearchRequest) -> Json:
-    """The free server has no source policy, so the domains are asked for in words and as operators."""
+def _question_with_domains(request: SearchRequest) -> Json:
+    """The question with its domains in words and as operators, as the free server has no source policy."""
     wishes = {"Use only sources from": request.include, "Use no sources from": request.exclude}
     sentences = [f"{wish} {', '.join(domains)}." for wish, domains in wishes.items() if domains]
     objective = "\n".join([request.query, *sentences])

@@ -153,7 +153,7 @@ async def _chat(request: SearchRequest, api: Api) -> Json:
     urls = reply.get("citations") or [source.get("url") for source in annotated] or list(titles)
     choice = dig(reply, "choices", 0)
     sources = [(url, titles.get(string(url))) for url in urls]
-    return _numbered(
+    return _renumbered_answer(
         string(dig(choice, "message", "content")), sources, cut=dig(choice, "finish_reason") == "length"
     )
 
@@ -170,13 +170,13 @@ async def _agent(request: SearchRequest, api: Api) -> Json:
     items = objects(reply, "output")
     parts = [part for item in items if item.get("type") == "message" for part in objects(item, "content")]
     hits = [hit for item in items if item.get("type") == "search_results" for hit in objects(item, "results")]
-    return _numbered(
+    return _renumbered_answer(
         joined([part.get("text") for part in parts]), [(h.get("url"), h.get("title")) for h in hits]
     )
 
 
-def _numbered(text: str, sources: list[tuple[Any, Any]], cut: bool = False) -> Json:
-    """A [2] in the text is the second source, and must follow it when an earlier one is dropped."""
+def _renumbered_answer(text: str, sources: list[tuple[Any, Any]], cut: bool = False) -> Json:
+    """An answer whose marks, such as [2], are renumbered to follow the sources that are kept."""
     cited = citations(sources)
     marks = {citation["url"]: f"[{rank}]" for rank, citation in enumerate(cited, 1)}
     moved = {f"[{rank}]": marks.get(web_url(url), "") for rank, (url, _) in enumerate(sources, 1)}

@@ -59,7 +59,7 @@ class SearXNG(Provider):
             reply = await api.get("/search", params, {"Accept": "application/json, text/html;q=0.9"})
             if rows := _rows(reply.json(), request, api):
                 return {"results": rows}
-        _explain_silence(reply, api)
+        _check_empty_reply(reply, api)
         return {"results": []}
 
     def check(self, reply: Reply, api: Api) -> None:
@@ -84,8 +84,8 @@ def _rows(data: Json, request: SearchRequest, api: Api) -> list[Json]:
     return [_row(hit) for hit in hits]
 
 
-def _explain_silence(reply: Reply, api: Api) -> None:
-    """Nothing was found. That is an error if engines failed and none is known to have answered."""
+def _check_empty_reply(reply: Reply, api: Api) -> None:
+    """Raise for an empty reply if engines failed and none is known to have answered."""
     data = reply.json()
     failed = {str(dig(engine, 0)): str(dig(engine, 1)) for engine in data.get("unresponsive_engines") or ()}
     if not failed:
@@ -97,7 +97,7 @@ def _explain_silence(reply: Reply, api: Api) -> None:
 
 
 def _any_answered(reply: Reply, failed: dict[str, str]) -> bool:
-    """The body lists only the engines that failed, so the evidence is mostly in `Server-Timing`."""
+    """Whether an engine answered, mostly by `Server-Timing`, as the body lists only those that failed."""
     if any(map(reply.json().get, ("answers", "corrections", "infoboxes", "suggestions"))):
         return True
     timings = reply.headers.get("server-timing", "")

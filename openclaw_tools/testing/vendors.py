@@ -47,7 +47,7 @@ def question(request: httpx.Request) -> tuple[str, int]:
 
 
 def vendor_reply(request: httpx.Request, pages: Sequence[Page]) -> httpx.Response:
-    """Vendors are told apart by path, so that a moved base URL changes nothing."""
+    """The reply of the vendor that has the request's path, so that a moved base URL changes nothing."""
     if request.url.path.endswith("/html/"):
         return httpx.Response(200, html=_duckduckgo(pages))
     if request.url.path == "/" and "q" in request.url.params:

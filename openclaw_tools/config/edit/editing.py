@@ -32,7 +32,7 @@ class Editor:
         self.data = self._before.data
 
     def save(self, changes: Sequence[Change]) -> list[Path]:
-        """Returns the backups. A `ConfigError` lists the changes, to be made by hand."""
+        """Write the changes and return the backups. A `ConfigError` lists the changes, to be made by hand."""
         try:
             texts = self._rewrite(changes)
             return _replace_files({file: (self._original[file], text) for file, text in texts.items()})
@@ -58,14 +58,14 @@ class Editor:
         return {file: text for file, text in texts.items() if text != self._original[file]}
 
     def _splice(self, change: Change, texts: dict[Path, str]) -> None:
-        """A value is set in the file that holds most of its path, and removed from all that hold it."""
+        """Set a value in the file that holds most of its path, or remove it from all that hold it."""
         assembly, path = self._assemble(texts), change.path
         parts = [part for part in assembly.parts if path[: len(part.prefix)] == part.prefix]
         if isinstance(change, Put):
             blocked = path[: min(depth_in(assembly.data, path), len(path) - 1)]
             if not isinstance(dig(assembly.data, *blocked), dict | None):
                 raise ConfigError(f"{'.'.join(blocked)} must be an object.")
-            parts = [max(reversed(parts), key=lambda part: _claim(part, path))]
+            parts = [max(reversed(parts), key=lambda part: _precedence(part, path))]
         for part in parts:
             file, inner = part.file.resolve(), path[len(part.prefix) :]
             text = texts.get(file, self._original[file])
@@ -84,18 +84,18 @@ class Editor:
         return Assembly(self.file, self._roots, read)
 
 
-def _claim(part: Part, path: KeyPath) -> tuple[int, int]:
+def _precedence(part: Part, path: KeyPath) -> tuple[int, int]:
     start = len(part.prefix)
     return start + depth_in(part.data, path[start:]), start
 
 
 def _canonical(data: object) -> str:
-    """`==` takes 1 for true, and NaN for unequal to itself."""
+    """The data in a form to compare. `==` takes 1 for true, and NaN for unequal to itself."""
     return json.dumps(data, sort_keys=True)
 
 
 def _replace_files(texts: Mapping[Path, tuple[str, str]]) -> list[Path]:
-    """Takes each file's old and new text, and returns the backups. All are staged before any is replaced."""
+    """Replace each file's old text with its new, atomically and privately, and return the backups."""
     for file, (old, new) in texts.items():
         if new.encode(errors="ignore").decode() != new:
             raise ConfigError("A new value is not valid UTF-8. Type it again.")

@@ -32,7 +32,7 @@ class _Value:
     """None for anything but an object."""
 
     def member(self, key: str) -> "_Member | None":
-        """Of duplicate keys the last counts."""
+        """The last member with a key, which is the one that counts."""
         return next((member for member in reversed(self.members or []) if member.key == key), None)
 
 
@@ -60,7 +60,7 @@ def put(text: str, path: KeyPath, value: Any) -> str:
 
 
 def remove(text: str, path: KeyPath) -> str:
-    """Duplicates of the key go too, or an earlier one would come into force."""
+    """The text without a key or any duplicate of it, which would otherwise come into force."""
     while True:
         parent = _outline(text)
         for key in path[:-1]:
@@ -143,14 +143,14 @@ def _indent_at(text: str, position: int) -> str:
 
 
 def _outline(text: str) -> _Value | None:
-    """None if the text holds only white space and comments."""
+    """Where the values of valid JSON5 are, or None if it holds only white space and comments."""
     tokens = (token for token in _TOKEN.finditer(text) if not token["comment"])
     first = next(tokens, None)
     return first and _value(first, tokens)
 
 
 def comments(text: str) -> list[str]:
-    """Those of a whole text, or of a stretch that starts and ends between tokens."""
+    """The comments in a whole text, or in a stretch that starts and ends between tokens."""
     return [token[0] for token in _TOKEN.finditer(text) if token["comment"]]
 
 

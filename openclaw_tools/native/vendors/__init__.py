@@ -7,7 +7,7 @@ from typing import Any
 from openclaw_tools.native.hosted import HostedTool, Vendor, as_json
 from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.native.vendors.anthropic import Anthropic
-from openclaw_tools.native.vendors.gemini import Gemini, separated
+from openclaw_tools.native.vendors.gemini import Gemini, split_entry
 from openclaw_tools.native.vendors.openai import OpenAI
 from openclaw_tools.native.vendors.openrouter import OpenRouter
 from openclaw_tools.native.vendors.unknown import UNKNOWN
@@ -25,7 +25,7 @@ def vendor_of(model: ModelInfo) -> Vendor | None:
 def split_hosted(tools: Iterable[Any]) -> tuple[list[HostedTool], list[Any]]:
     """The hosted web tools in a list of tools, and the rest."""
     hosted, rest = [], []
-    for tool in chain.from_iterable(map(separated, tools)):
+    for tool in chain.from_iterable(map(split_entry, tools)):
         entry = as_json(tool)
         readings = (vendor.read(entry) for vendor in VENDORS if isinstance(entry, dict))
         reading = next(filter(None, readings), None)

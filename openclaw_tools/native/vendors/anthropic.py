@@ -80,7 +80,7 @@ class Anthropic(Vendor):
         return compact({"container": dig(reply, "container", "id")})
 
     def sources(self, reply: object) -> list[Source]:
-        """A page that was fetched counts too, since Claude's citations of it have no address."""
+        """The cited pages and the fetched ones, since Claude's citations of the latter have no address."""
         marks = [dig(reply, "delta", "citation"), *objects(reply, "citations", strict=False)]
         sources = [Source(dig(mark, "url"), dig(mark, "title")) for mark in marks if mark]
         for block in objects(reply, "content", strict=False):

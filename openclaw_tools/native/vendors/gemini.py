@@ -48,8 +48,8 @@ class Gemini(Vendor):
         return [Source(dig(page, "uri"), dig(page, "title")) for page in pages]
 
 
-def separated(tool: Any) -> list[Any]:
-    """A tool as several, if it is one of Gemini's that holds web tools, which it can do beside others."""
+def split_entry(tool: Any) -> list[Any]:
+    """Split one of Gemini's entries into one for each web tool in it, and one for the rest."""
     entry = as_json(tool)
     names = [key for key in entry if _is_web_tool(entry, key)] if isinstance(entry, dict) else []
     if not names:

@@ -108,7 +108,7 @@ class OpenAI(Vendor):
         return {"type": entry["type"]}
 
     def adjusted(self, call: Mapping[str, Any]) -> Json:
-        """Hosted search refuses minimal reasoning effort."""
+        """Raise minimal reasoning effort to low, since hosted search refuses it."""
         reasoning = call.get("reasoning")
         if reasoning:
             return (
@@ -117,7 +117,7 @@ class OpenAI(Vendor):
         return {"reasoning_effort": "low"} if call.get("reasoning_effort") == "minimal" else {}
 
     def sources(self, reply: object) -> list[Source]:
-        """Also of xAI's replies, which have this format."""
+        """The pages cited in a reply of OpenAI's, or of xAI's, which has the same format."""
         annotation = dig(reply, "annotation")
         if isinstance(annotation, dict):
             return [Source(annotation.get("url"), annotation.get("title"))]

@@ -26,7 +26,7 @@ from openclaw_tools.providers import (
 )
 from openclaw_tools.providers.codex.home import borrow_sign_in, uses_openai
 from openclaw_tools.providers.codex.server import AppServer, app_server, find_codex
-from openclaw_tools.providers.codex.settings import ENABLED, NOTHING_ELSE, QUIET, search_config
+from openclaw_tools.providers.codex.settings import ENABLED, QUIET, SEARCH_ONLY, search_config
 from openclaw_tools.providers.codex.turn import read_turn
 from openclaw_tools.providers.kit.receipts import Receipt
 
@@ -112,7 +112,7 @@ async def _sign_in(server: AppServer, key: str) -> None:
 async def _thread_config(
     server: AppServer, cwd: str, settings: CodexSettings, domains: Sequence[str]
 ) -> Json:
-    """Codex lays this over the user's own config, whose servers must not start nor its limit widen."""
+    """The config to lay over the user's own: no servers or skills, and no wider a limit than theirs."""
     theirs = (await server.call("config/read", {"cwd": cwd}))["config"]
     for setting in ("instructions", "model_instructions_file"):
         if theirs.get(setting):
@@ -123,7 +123,7 @@ async def _thread_config(
     servers = {name: {"enabled": False} for name in theirs.get("mcp_servers") or ()}
     skills = [{"path": path, "enabled": False} for path in await _skill_paths(server, cwd)]
     return {
-        **NOTHING_ELSE,
+        **SEARCH_ONLY,
         **search_config(settings, domains),
         "mcp_servers": servers,
         "skills.config": skills,

@@ -20,7 +20,7 @@ _FEATURES = (
     "code_mode_only goals"
 ).split()
 
-NOTHING_ELSE: Json = {
+SEARCH_ONLY: Json = {
     **{f"features.{feature}": False for feature in _FEATURES},
     "agents.enabled": False,
     "tools.update_plan.enabled": False,

@@ -44,7 +44,7 @@ def cited_in(items: Iterable[object]) -> list[tuple[object, object]]:
 
 
 def read_turn(turn: Json, items: list[Json], raw_items: list[Json]) -> Json:
-    """`items` are Codex's own, and `raw_items` the model's, which alone have citations and statuses."""
+    """A turn's answer, from Codex's `items` and the model's `raw_items`, which alone have citations."""
     if turn.get("status") != "completed":
         raise _failure(turn.get("error") or {})
     searches = [item for item in items if item.get("type") == "webSearch"]
@@ -72,7 +72,7 @@ def read_turn(turn: Json, items: list[Json], raw_items: list[Json]) -> Json:
 
 
 def _failure(error: Json) -> Failure:
-    """Codex's message quotes the upstream body, which stays away from the model."""
+    """A turn's error as a `Failure`, without Codex's message, which quotes the upstream body."""
     info = error.get("codexErrorInfo")
     if isinstance(info, dict):
         code, status = next(((name, dig(more, "httpStatusCode")) for name, more in info.items()), ("", None))
