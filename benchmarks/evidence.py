@@ -31,7 +31,7 @@ import httpx
 import turbohtml
 
 from openclaw_tools import WebClient, extract
-from openclaw_tools.extraction.passages import Ranking, Source
+from openclaw_tools.extraction.passages import Candidate, Ranking
 
 Reranker = Callable[[str, Sequence[str]], Sequence[float]]
 
@@ -110,7 +110,7 @@ def search_and_rerank(rerank: Reranker) -> Callable[[str, list[Any], int], str]:
 
 
 def ranking_ms(case: dict[str, Any], pages: dict[str, Any]) -> float:
-    sources = [Source(pages[url].markdown, pages[url].title) for url in case["pages"]]
+    sources = [Candidate(pages[url].markdown, pages[url].title) for url in case["pages"]]
     started = time.process_time()
     Ranking(sources, case["question"]).select(4000)
     return 1000 * (time.process_time() - started)
@@ -224,7 +224,7 @@ def huge() -> None:
     print_row("Pages", "CPU ms", "Peak MB")
     query = "What did the committee say about lighthouse 1234? 委员会"
     for name, unit in HUGE_PAGES.items():
-        sources = [Source(unit * (HUGE_CHARS // len(unit)))] * 5
+        sources = [Candidate(unit * (HUGE_CHARS // len(unit)))] * 5
         started = time.process_time()
         Ranking(sources, query).select(6000)
         seconds = time.process_time() - started

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 Reranker = Callable[[str, list[str]], Iterable[float]]
 """Takes a query and some passages, and returns a score for each passage. Higher is better."""
 
-_OUR_HEADERS = ("accept", "accept-language", "user-agent", "sec-fetch-mode")
+_OUR_HEADERS = ("accept", "user-agent", "sec-fetch-mode")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

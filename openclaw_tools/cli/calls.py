@@ -44,7 +44,9 @@ def fetch(
     query: Annotated[str | None, option("Show only the passages that match.", "TEXT")] = None,
     offset: Annotated[int | None, option("Start at this character.", "N")] = None,
     max_chars: Annotated[int | None, option("At most 20,000 by default.", "N")] = None,
-    extract_mode: Annotated[str | None, option("markdown or text.", "MODE")] = None,
+    extract_mode: Annotated[
+        str | None, option("markdown, text, or full for all of the page.", "MODE")
+    ] = None,
     concurrency: Annotated[int, option("How many URLs to read at once; 8.", "N")] = 8,
     as_json: AsJson = False,
     **flags: Any,

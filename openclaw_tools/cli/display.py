@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from openclaw_tools.output.sanitize import strip_controls
+from openclaw_tools.output.text import labelled_dates
 
 if TYPE_CHECKING:
     from openclaw_tools.output.shapes import Output
@@ -68,7 +69,8 @@ def _show_body(output: Output) -> None:
         case "page":
             say(output.title or output.final_url, bold=True)
             say(
-                "  ".join(filter(None, (output.final_url, output.published, output.author))) + "\n", fg="cyan"
+                "  ".join(filter(None, (output.final_url, labelled_dates(output), output.author))) + "\n",
+                fg="cyan",
             )
             say(wrapped(output.text))
         case "raw":
@@ -80,7 +82,7 @@ def _show_body(output: Output) -> None:
         case "results":
             say(f"{output.count} results from {output.provider}\n")
             for rank, row in enumerate(output.results, 1):
-                _show_source(rank, row.title, f"{row.url}  {(row.published or '')[:10]}".rstrip())
+                _show_source(rank, row.title, f"{row.url}  {labelled_dates(row)}".rstrip())
                 if row.snippet:
                     say(wrapped(row.snippet if row.fetched else _preview(row.snippet), "   ") + "\n")
 

@@ -23,7 +23,8 @@ async def read_content(reply: Reply, format: Format, mode: Mode) -> ParsedDocume
     if reply.cut and format in BINARY_FORMATS:
         advice = f"{reply.cut} Part of a {format.upper()} file cannot be read; try another source."
         raise Failure("bad_reply", advice)
-    return await read_document(RawDocument(reply.body, format, reply.url, mode, charset_of(reply)))
+    refresh = reply.headers.get("refresh")
+    return await read_document(RawDocument(reply.body, format, reply.url, mode, charset_of(reply), refresh))
 
 
 async def read_document(document: RawDocument) -> ParsedDocument:

@@ -10,24 +10,26 @@ from typing import NamedTuple
 import ada_url
 
 from openclaw_tools.call.call import Call
+from openclaw_tools.common.obstacles import Cause
 from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.extraction.result import Extracted, Mode
 from openclaw_tools.fetch.content import off_loop, read_content
 from openclaw_tools.fetch.download import Downloader, Refusal
 from openclaw_tools.fetch.formats import detect_format
-from openclaw_tools.fetch.pages import whole_page
+from openclaw_tools.fetch.pages import in_full, whole_page
 from openclaw_tools.net.exchange import Exchange
 from openclaw_tools.net.headers import take_basic_auth
 from openclaw_tools.net.messages import Reply, media_type
 from openclaw_tools.net.network import BrokenReply
 from openclaw_tools.net.privacy import forbids_sharing, holds_credential, is_secret_header
 from openclaw_tools.output.failure import Failure, timed_out
-from openclaw_tools.output.shapes import FetchOutput
+from openclaw_tools.output.shapes import FetchOutput, FetchResult
 from openclaw_tools.settings import Settings
 
 _EXTRACTORS = {"html": "readability", "markdown": "cf-markdown", "text": "raw"}  # OpenClaw's names
 
 _ELSEWHERE = "Try another source, or a fetch_provider."
+_UNREADABLE = "The page could not be read. Try another source."
 _NO_TEXT = "The page has no readable text; it may need JavaScript."
 _NO_READER = (
     "tools.web.fetch.readability is false and no fetch provider read the page. Turn it on, or set one."
@@ -41,12 +43,14 @@ class Outcome(NamedTuple):
         urls: Every address that was asked for on the way.
         lacks_text: The error is that the site answered with a stub, a scan or an empty page.
         private: The site's answer may be one user's alone.
+        reply: What the page was read from.
     """
 
     output: FetchOutput
     urls: Sequence[str]
     lacks_text: bool = False
     private: bool = False
+    reply: Reply | None = None
 
 
 class DirectFetcher:
@@ -55,7 +59,8 @@ class DirectFetcher:
     def __init__(self, settings: Settings, limit: DomainLimit) -> None:
         self.downloader = Downloader(settings, limit)
         self._reads_html = settings.fetch.readability
-        self._configured = settings.fetch.headers
+        headers = settings.fetch.headers
+        self._configured = {name: headers[name] for name in headers if name.lower() != "accept-language"}
         self._secrets = [
             secret
             for name, value in self._configured.items()
@@ -63,19 +68,21 @@ class DirectFetcher:
             for secret in (value, value.rpartition(" ")[2])  # also the token alone, without "Bearer"
         ]
 
-    async def fetch(self, call: Call, url: str, mode: Mode, deadline: float) -> Outcome:
+    async def fetch(
+        self, call: Call, url: str, mode: Mode, deadline: float, language: str | None = None
+    ) -> Outcome:
         """Return by the deadline, and raise nothing."""
         started, seconds = time.monotonic(), deadline - call.clock.time()
         auth, passwords = take_basic_auth(address := ada_url.URL(url))
         secrets = [*passwords, *self._secrets]
-        exchange = self.downloader.exchange(call, address.href, auth)
+        exchange = self.downloader.exchange(call, address.href, {**auth, **_preferences(mode, language)})
         lacks_text = private = False
         try:
             async with call.clock.timeout_at(deadline):
                 reply, content, extractor = await self._arrive(exchange, mode)
                 private = bool(secrets) or _is_private(exchange, reply)
                 if advice := self._why_unusable(content, extractor):
-                    lacks_text = True
+                    lacks_text = getattr(content.obstacle, "cause", None) is not Cause.NOT_FOUND
                     raise Failure("bad_reply", advice, content.text)
                 build = partial(
                     whole_page,
@@ -91,16 +98,25 @@ class DirectFetcher:
                 )
                 page = await off_loop(len(content.text), build)
             page = replace(page, private=private, interrupted=isinstance(reply, BrokenReply))
-            return Outcome(page, exchange.urls, private=private)
+            return Outcome(page, exchange.urls, private=private, reply=reply)
         except Failure as raised:
             failure = raised
         except TimeoutError:
             failure = timed_out(seconds)
         except Exception as error:
-            failure = Failure("bad_reply", "The page could not be read. Try another source.", repr(error))
+            failure = Failure("bad_reply", _UNREADABLE, repr(error))
         failure = self.downloader.explained(call, failure, address.href)
         output = failure.to_output("web_fetch", [*secrets, *self._configured.values()])
         return Outcome(output, exchange.urls, lacks_text, private)
+
+    async def in_full(self, page: FetchResult, reply: Reply, url: str) -> FetchOutput:
+        """Return the page with all that a reader sees, from the HTML that `url` gave. It raises nothing."""
+        secrets = [*take_basic_auth(ada_url.URL(url))[1], *self._secrets]
+        try:
+            content = _marked_if_cut((await read_content(reply, "html", "full")).content, reply)
+            return await off_loop(len(content.text), partial(in_full, page, content, secrets))
+        except Exception as error:
+            return Failure("bad_reply", _UNREADABLE, repr(error)).to_output("web_fetch", secrets)
 
     async def _arrive(self, exchange: Exchange, mode: Mode) -> tuple[Reply, Extracted, str]:
         """Return the first page that does not send its reader on, with its content and its extractor."""
@@ -109,7 +125,8 @@ class DirectFetcher:
                 reply = await exchange.send()
             except Refusal as refusal:
                 raise replace(refusal, detail=await _text_of(refusal.reply)) from None
-            format, content = detect_format(reply), Extracted("", "")
+            is_only_refresh = "refresh" in reply.headers and not reply.body.strip()
+            format, content = "html" if is_only_refresh else detect_format(reply), Extracted("", "")
             if format != "html" or self._reads_html:
                 format, content = await read_content(reply, format, mode)
             if not content.redirect:
@@ -124,6 +141,16 @@ class DirectFetcher:
         if extractor != _EXTRACTORS["html"]:
             return "The document is empty. Try another source."
         return f"{_NO_TEXT} {_ELSEWHERE}" if self._reads_html else _NO_READER
+
+
+def _preferences(mode: Mode, language: str | None) -> dict[str, str]:
+    headers = {}
+    if mode == "full":  # a site's own Markdown has only the main content
+        headers["Accept"] = "text/html, text/markdown;q=0.9, */*;q=0.1"
+    if language:
+        base, _, region = language.partition("-")
+        headers["Accept-Language"] = f"{language},{base};q=0.9,*;q=0.5" if region else f"{language},*;q=0.5"
+    return headers
 
 
 def _is_private(exchange: Exchange, reply: Reply) -> bool:

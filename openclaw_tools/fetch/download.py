@@ -41,12 +41,12 @@ class Downloader:
     def __init__(self, settings: Settings, limit: DomainLimit) -> None:
         fetch = settings.fetch
         self.guard = site_guard(settings, limit)
-        self.headers = {
+        usual = {
             "Accept": "text/markdown, text/html;q=0.9, */*;q=0.1",
             "User-Agent": fetch.user_agent,
             "Accept-Language": "en-US,en;q=0.9",
-            **fetch.headers,
         }
+        self.headers = _overlaid(usual, fetch.headers)
         self._max_bytes = fetch.max_response_bytes
         self._rules = Rules(
             self.guard,
@@ -59,8 +59,13 @@ class Downloader:
 
     def exchange(self, call: Call, url: str, headers: Mapping[str, str]) -> Exchange:
         """A GET with some further headers. Sending it raises a `Refusal` for an error status."""
-        request = Request("GET", url, {**self.headers, **headers})
+        request = Request("GET", url, _overlaid(self.headers, headers))
         return Exchange(call.resources.network, request, self._rules, _Site(call))
+
+    def prefers(self, language: str) -> bool:
+        """Whether requests already ask for this language first, in any of its regions."""
+        accepted = next(value for name, value in self.headers.items() if name.lower() == "accept-language")
+        return f"{accepted.lower().partition(',')[0].strip()}-".startswith(f"{language}-")
 
     def explained(self, call: Call, failure: Failure, url: str) -> Failure:
         """Add the likely cause of a failed connection on a machine whose way out is a proxy."""
@@ -73,6 +78,11 @@ class Downloader:
     def _cap(self, url: str, headers: Mapping[str, str]) -> int:
         usual = download_limit(url, media_type(headers))
         return max(self._max_bytes, _MIN_BYTES) if self._max_bytes else usual
+
+
+def _overlaid(headers: Mapping[str, str], others: Mapping[str, str]) -> dict[str, str]:
+    replaced = {name.lower() for name in others}
+    return {**{name: value for name, value in headers.items() if name.lower() not in replaced}, **others}
 
 
 class Refusal(Failure):

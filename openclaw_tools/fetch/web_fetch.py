@@ -1,14 +1,14 @@
 """`web_fetch`: one cached download of the whole page serves every offset, query and size."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, TypedDict, get_args
 
 from openclaw_tools.call.arguments import Signature, choice, integer, parameters_of, query, text
 from openclaw_tools.call.call import Call
-from openclaw_tools.call.steps import Operation, Plan
+from openclaw_tools.call.steps import Operation, Plan, run
 from openclaw_tools.call.store.names import page_names
 from openclaw_tools.call.throttles import REQUESTS_PER_HOST, Throttles
 from openclaw_tools.common.json import Json
@@ -17,20 +17,29 @@ from openclaw_tools.config.policy import switch_obstacle
 from openclaw_tools.extraction.result import Mode
 from openclaw_tools.fetch.content import off_loop
 from openclaw_tools.fetch.delegate import choose_delegate
-from openclaw_tools.fetch.direct import DirectFetcher
+from openclaw_tools.fetch.direct import DirectFetcher, Outcome
+from openclaw_tools.fetch.left_out import RecentHtml, widened
 from openclaw_tools.fetch.paging import MIN_CHARS, matching, section, window
 from openclaw_tools.fetch.sections import anchored_section, titled_section
 from openclaw_tools.fetch.urls import read_url
-from openclaw_tools.net.messages import origin_of
+from openclaw_tools.host.loop import await_on_loop
+from openclaw_tools.net.messages import Reply, origin_of
 from openclaw_tools.output.failure import Failure, timed_out
 from openclaw_tools.output.fields import split_place
 from openclaw_tools.output.shapes import FetchOutput, FetchResult
 from openclaw_tools.settings import Settings
 
 URL = text(read=read_url, required=True, aliases=("link", "uri"))
-EXTRACT_MODE = choice("", "markdown", "text", synonyms={"md": "markdown", "plain": "text"})
+_SYNONYMS = {"md": "markdown", "plain": "text"}
+EXTRACT_MODE = choice("", "markdown", "text", synonyms=_SYNONYMS)
+"""The modes of a vendor's tool, which has its own option for the full page."""
+_MODE = choice(
+    "full adds sidebars, menus and all else that was left out", *get_args(Mode), synonyms=_SYNONYMS
+)
 
 _USUAL_PAGE_S = 2  # a paced host needs only as many calls at once as it allows in this time
+
+_NOT_FULL = "A fetch provider read this page, and may have left out what is around the main content."
 
 
 class FetchArguments(TypedDict, total=False):
@@ -40,24 +49,26 @@ class FetchArguments(TypedDict, total=False):
         query: Return the passages that match this best, in page order under their headings.
         offset: Where to start, in characters of the extracted text. Without it, the URL's fragment decides.
         max_chars: How many characters to return: 20,000 by default, and never more than `maxCharsCap`.
-        extract_mode: `"markdown"`, the default, or `"text"`.
+        extract_mode: `"markdown"`, the default, `"text"`, or `"full"`: Markdown of all that a reader sees,
+            navigation and side columns included.
     """
 
     query: Annotated[str | None, query("Return only the passages that match this")]
     offset: Annotated[int | None, integer("Where to continue a page that was cut", 0)]
     max_chars: Annotated[int | None, integer("", MIN_CHARS)]
-    extract_mode: Annotated[Literal["markdown", "text"] | None, EXTRACT_MODE]
+    extract_mode: Annotated[Mode | None, _MODE]
 
 
 class WholePage(Operation[FetchOutput]):
     """A page in its full length, from its own site or else from a fetch provider. It is not for models."""
 
     label = "web_fetch"
-    signature = Signature(url=URL, extract_mode=EXTRACT_MODE)
+    signature = Signature(url=URL, extract_mode=_MODE, language=text())
 
     def __init__(self, settings: Settings, limit: DomainLimit) -> None:
         self.obstacle = switch_obstacle("web_fetch", settings.config)
         self._settings = settings
+        self._ttl = settings.ttl(settings.fetch.cache_ttl_minutes)
         self._timeout = settings.timeout or settings.fetch.timeout_seconds
         self._direct = DirectFetcher(settings, limit)
         self._delegate = choose_delegate(settings, limit)
@@ -72,27 +83,43 @@ class WholePage(Operation[FetchOutput]):
             raise Failure("blocked", self.obstacle)
         return self.signature.repair(arguments)
 
-    def _plan_download(self, call: Call, asked: Json) -> Plan[FetchOutput]:
+    def _plan_download(self, call: Call, asked: Json, recent: RecentHtml | None = None) -> Plan[FetchOutput]:
+        language = asked.get("language")
         # The one mapping both names the entry and makes it, so no argument can stay out of the name.
-        page = {"url": split_place(asked["url"])[0], "extract_mode": asked.get("extract_mode", "markdown")}
+        page = {
+            "url": split_place(asked["url"])[0],
+            "extract_mode": asked.get("extract_mode", "markdown"),
+            "language": None if not language or self._direct.downloader.prefers(language) else language,
+        }
+        name = self._names(call.scope.name, page) if call.scope.keeps_pages else None
         return Plan(
             label=self.label,
-            produce=partial(self._fetch, **page),
-            name=self._names(call.scope.name, page) if call.scope.keeps_pages else None,
-            ttl=self._settings.ttl(self._settings.fetch.cache_ttl_minutes),
+            produce=partial(self._fetch, keep=partial(recent.keep, name) if recent else None, **page),
+            name=name,
+            ttl=self._ttl,
             timeout=self._timeout,
             shared=call.scope.shares_pages,
         )
 
-    async def _fetch(self, call: Call, url: str, extract_mode: Mode) -> FetchOutput:
+    async def _fetch(
+        self,
+        call: Call,
+        url: str,
+        extract_mode: Mode,
+        language: str | None,
+        keep: Callable[[Outcome], None] | None,
+    ) -> FetchOutput:
         delegate = self._delegate
         deadline = call.halfway if delegate and delegate.named else call.deadline
-        direct = await self._direct.fetch(call, url, extract_mode, deadline)
+        direct = await self._direct.fetch(call, url, extract_mode, deadline, language)
+        if keep:
+            keep(direct)
         if direct.output.kind == "page" or not (delegate and await delegate.takes(call, url, direct)):
             return direct.output
         output = await delegate.fetch(call, url, extract_mode, direct)
         if output.kind == "page":
-            return replace(output, private=output.private or direct.private)
+            notes = (*output.notes, _NOT_FULL) if extract_mode == "full" else output.notes
+            return replace(output, notes=notes, private=output.private or direct.private)
         note = f"{output.provider} failed too ({output.reason}). {output.advice}"
         return replace(direct.output, notes=(note,))
 
@@ -102,14 +129,21 @@ class WebFetch(WholePage):
 
     signature = Signature(url=URL, **parameters_of(FetchArguments))
 
+    def __init__(self, settings: Settings, limit: DomainLimit) -> None:
+        super().__init__(settings, limit)
+        self._recent = RecentHtml()
+
     def plan(self, call: Call, arguments: Mapping[str, Any]) -> Plan[FetchOutput]:
         asked, fetch = self._repair(arguments), self._settings.fetch
-        plan = self._plan_download(call, asked)
+        # The HTML of a page that is not cached is for this call alone.
+        recent = self._recent if call.scope.keeps_pages and self._ttl else RecentHtml()
+        plan = self._plan_download(call, asked, recent)
         size = max(MIN_CHARS, min(asked.get("max_chars", fetch.max_chars), fetch.max_chars_cap))
         offset = asked.get("offset", 0)
         place = "" if "offset" in asked else split_place(asked["url"])[1]
         if "query" in asked:
-            plan.refine = partial(self._passages, query=asked["query"], offset=offset, size=size)
+            html_of = partial(recent.find, plan.name)
+            plan.refine = partial(self._passages, asked=asked, html_of=html_of, size=size)
         elif place:
             plan.refine = partial(self._section, place=place, size=size)
         else:
@@ -117,12 +151,35 @@ class WebFetch(WholePage):
         return plan
 
     async def _passages(
-        self, call: Call, page: FetchResult, query: str, offset: int, size: int
+        self,
+        call: Call,
+        page: FetchResult,
+        asked: Json,
+        html_of: Callable[[FetchResult], Reply | None],
+        size: int,
     ) -> FetchOutput:
+        query, offset = asked["query"], asked.get("offset", 0)
         try:
+            if not offset:  # an offset counts in the main content, and so rules out the rest
+                in_full = partial(self._in_full, call, page, asked, html_of(page))
+                async with call.clock.timeout_at(call.deadline):
+                    page = await widened(page, query, in_full)
             return await matching(page, query, offset, size, self._settings, call.seconds_left)
         except TimeoutError:
             return timed_out(self._timeout).to_output(self.label)
+
+    async def _in_full(self, call: Call, page: FetchResult, asked: Json, html: Reply | None) -> FetchOutput:
+        url = split_place(asked["url"])[0]
+        if html:
+            return await self._direct.in_full(page, html, url)
+
+        # The main content is in hand, so the rest is worth neither a long wait nor a vendor's fee.
+        async def from_the_site(call: Call) -> FetchOutput:
+            return (await self._direct.fetch(call, url, "full", call.deadline)).output
+
+        plan = self._plan_download(call, {**asked, "extract_mode": "full"})
+        timeout = min(self._settings.page_timeout, call.seconds_left / 2)
+        return await await_on_loop(run(call.child(), replace(plan, produce=from_the_site, timeout=timeout)))
 
     async def _section(self, call: Call, page: FetchResult, place: str, size: int) -> FetchOutput:
         start = anchored_section(page, place)

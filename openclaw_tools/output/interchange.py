@@ -101,7 +101,7 @@ def _page(page: FetchResult) -> Json:
         contentType=page.content_type,
         status=page.status,
         title=wrap(page.title, FETCH) or None,
-        extractMode=page.extract_mode,
+        extractMode="text" if page.extract_mode == "text" else "markdown",  # OpenClaw has no "full"
         extractor=page.extractor,
         externalContent=_present(untrusted=True, source="web_fetch", wrapped=True, provider=provider),
         truncated=page.truncated,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 
 from openclaw_tools.output.fields import host_of, web_url
 from openclaw_tools.output.sanitize import inert
+from openclaw_tools.output.text import labelled_dates
 
 if TYPE_CHECKING:
     from openclaw_tools.output.citations.answers import CheckedAnswer
@@ -82,7 +83,7 @@ def _block(text: str) -> str:
 
 
 def _is_markdown(page: FetchResult) -> bool:
-    return page.extract_mode == "markdown" and page.extractor not in ("raw", "json")
+    return page.extract_mode != "text" and page.extractor not in ("raw", "json")
 
 
 def _markdown(text: str) -> str:
@@ -127,5 +128,5 @@ def _row(source: SearchResult) -> str:
     link, host = _link(source.url, source.title), host_of(source.url)
     snippet = source.snippet or ""
     preview = snippet if len(snippet) <= _PREVIEW else snippet[:_PREVIEW] + "…"
-    facts = f"{host} · {source.published[:10]}" if source.published else host
+    facts = " · ".join(filter(None, (host, labelled_dates(source))))
     return f"{link}{_muted(facts)}{_markdown(snippet) if source.fetched else f'<div>{_text(preview)}</div>'}"

@@ -28,6 +28,8 @@ class SearchResult:
     """The vendor's relevance score, from the dedicated tools only."""
     fetched: bool = False
     """Whether `fetch_pages` read the page, so that `snippet` can hold its passages."""
+    updated: str | None = None
+    """The day of the page's last change, if `fetch_pages` read it and it says."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,6 +147,7 @@ class FetchResult(Success):
     next_offset: int | None = None
     warning: str | None = None
     published: str | None = None
+    updated: str | None = None
     author: str | None = None
     anchors: Mapping[str, int] = field(default_factory=dict, repr=False, compare=False)
     """Where in the whole text each fragment of the address points."""

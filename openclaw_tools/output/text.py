@@ -48,8 +48,15 @@ def _line(text: str | None) -> str:
     return " ".join(text.split()) if text else ""
 
 
+def labelled_dates(source: SearchResult | FetchResult) -> str:
+    """The day of publication, and that of the last change if it is later. Empty if neither is known."""
+    published, updated = (source.published or "")[:10], source.updated or ""
+    labelled = (published and f"Published {published}", f"Updated {updated}" if updated > published else "")
+    return " | ".join(filter(None, labelled))
+
+
 def _row(rank: int, row: SearchResult) -> str:
-    head = f"{rank}. {_line(row.title)}\n{row.url}" + (f" {row.published[:10]}" if row.published else "")
+    head = f"{rank}. {_line(row.title)}\n{row.url} {labelled_dates(row)}".rstrip()
     return f"{head}\n{row.snippet}" if row.snippet else head
 
 
@@ -62,7 +69,7 @@ def answer_with_sources(answer: SearchAnswer) -> str:
 
 
 def _page(page: FetchResult) -> str:
-    facts = (page.published and f"Published {page.published}", page.author and f"By {_line(page.author)}")
+    facts = (labelled_dates(page), page.author and f"By {_line(page.author)}")
     head = (_line(page.title), page.final_url, " | ".join(filter(None, facts)), page.warning)
     return "\n".join([*filter(None, head), "", page.text])
 

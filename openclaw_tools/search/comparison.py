@@ -139,7 +139,5 @@ def _combine(known: SearchResult | None, source: SearchResult | Citation) -> Sea
         source = SearchResult(source.title or "", source.url, site_name=host_of(source.url))
     if known is None:
         return source
-    return replace(
-        known,
-        **{name: getattr(known, name) or getattr(source, name) for name in ("title", "snippet", "published")},
-    )
+    facts = ("title", "snippet", "published", "updated")
+    return replace(known, **{name: getattr(known, name) or getattr(source, name) for name in facts})

@@ -4,17 +4,18 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from openclaw_tools.call.call import Call
 from openclaw_tools.call.driver import Driver
 from openclaw_tools.call.steps import start
 from openclaw_tools.common.shares import fair_limit
-from openclaw_tools.extraction.passages import Source
-from openclaw_tools.fetch.passages import Excerpts, choose_passages
+from openclaw_tools.extraction.passages import Candidate
+from openclaw_tools.fetch.passages import Excerpts, choose_passages, quoted
+from openclaw_tools.fetch.urls import leads_to_front_page
 from openclaw_tools.fetch.web_fetch import WholePage
 from openclaw_tools.host.loop import await_on_loop
-from openclaw_tools.output.shapes import ErrorOutput, FetchOutput, SearchResult, SearchResults
+from openclaw_tools.output.shapes import ErrorOutput, FetchOutput, FetchResult, SearchResult, SearchResults
 from openclaw_tools.settings import Settings
 
 _RANKING_S = 0.25  # kept back from the deadline, and granted past it to a search that used it all
@@ -26,11 +27,13 @@ class Allowance(NamedTuple):
     Attributes:
         pages: How many of the first rows to read.
         max_chars: The limit for all snippets together, or with `each_page` for every one of them.
+        language: The language to ask the sites for.
     """
 
     pages: int
     max_chars: int
     each_page: bool = False
+    language: str | None = None
 
 
 async def read_pages(
@@ -39,33 +42,33 @@ async def read_pages(
     """The same rows in the same order. One whose page cannot be read in time keeps its snippet."""
     urls = [row.url for row in found.results[: allowance.pages]]
     seconds = min(settings.page_timeout, call.seconds_left - _RANKING_S)
-    downloads = await _download(call, urls, whole_page, seconds)
+    downloads = await _download(call, urls, allowance.language, whole_page, seconds)
     pages = [downloads.get(row.url) for row in found.results]
-    sources = _sources(found.results, pages)
+    candidates = _candidates(found.results, pages)
     try:
         excerpts = await _excerpts(
-            sources, found.query, allowance, settings, max(call.seconds_left, _RANKING_S)
+            candidates, found.query, allowance, settings, max(call.seconds_left, _RANKING_S)
         )
     except TimeoutError:
         pages = [page and _late() for page in pages]
-        excerpts = Excerpts(_cut_snippets(found.results, allowance), True, ())
+        excerpts = Excerpts(_cut_snippets(found.results, allowance))
     return replace(
         found,
         results=tuple(map(_with_excerpt, found.results, pages, excerpts.texts)),
-        notes=(*found.notes, *_shortfalls(pages, excerpts.matched), *excerpts.notes),
+        notes=(*found.notes, *_shortfalls(pages, excerpts), *excerpts.notes),
         truncated=found.truncated or _snippets_overrun(found.results, allowance),
     )
 
 
 async def _download(
-    call: Call, urls: list[str], whole_page: WholePage, seconds: float
+    call: Call, urls: list[str], language: str | None, whole_page: WholePage, seconds: float
 ) -> dict[str, FetchOutput]:
     """Fetch all the pages at once, and give up on each after `seconds` of its own clock."""
 
     async def fetch(url: str, page_call: Call) -> FetchOutput:
         try:
             async with page_call.clock.timeout_at(page_call.clock.time() + seconds):
-                return await await_on_loop(start(page_call, whole_page, {"url": url}))
+                return await await_on_loop(start(page_call, whole_page, {"url": url, "language": language}))
         except TimeoutError:
             return _late()
 
@@ -79,26 +82,31 @@ def _late() -> ErrorOutput:
     return ErrorOutput(provider="web_fetch", reason="timeout")
 
 
-def _sources(rows: Sequence[SearchResult], pages: Sequence[FetchOutput | None]) -> list[Source]:
+def _is_read(page: FetchOutput | None) -> TypeGuard[FetchResult]:
+    return page is not None and page.kind == "page" and not leads_to_front_page(page.url, page.final_url)
+
+
+def _candidates(rows: Sequence[SearchResult], pages: Sequence[FetchOutput | None]) -> list[Candidate]:
     """Rows that lead to the same text would spend the budget twice, so only the first one gets it."""
-    sources: list[Source] = []
+    candidates: list[Candidate] = []
     for row, page in zip(rows, pages, strict=True):
-        text = page.text if page and page.kind == "page" else ""
-        repeated = any(text == source.text for source in sources)
-        sources.append(Source("" if repeated else text, row.title, row.snippet or ""))
-    return sources
+        text = page.text if _is_read(page) else ""
+        repeated = any(text == candidate.text for candidate in candidates)
+        candidates.append(Candidate("" if repeated else text, row.title, row.snippet or ""))
+    return candidates
 
 
 async def _excerpts(
-    sources: list[Source], query: str, allowance: Allowance, settings: Settings, seconds: float
+    candidates: list[Candidate], query: str, allowance: Allowance, settings: Settings, seconds: float
 ) -> Excerpts:
-    groups = [[source] for source in sources] if allowance.each_page else [sources]
+    groups = [[candidate] for candidate in candidates] if allowance.each_page else [candidates]
     parts = await asyncio.gather(
         *(choose_passages(group, query, allowance.max_chars, settings, seconds) for group in groups)
     )
     return Excerpts(
         [text for part in parts for text in part.texts],
         any(part.matched for part in parts),
+        [name for name in parts[0].missing_names if all(name in part.missing_names for part in parts)],
         tuple(dict.fromkeys(note for part in parts for note in part.notes)),
     )
 
@@ -117,31 +125,36 @@ def _cut_snippets(rows: Sequence[SearchResult], allowance: Allowance) -> list[st
 
 
 def _with_excerpt(row: SearchResult, page: FetchOutput | None, excerpt: str) -> SearchResult:
-    if page is None or page.kind == "error":
+    if not _is_read(page):
         return replace(row, snippet=excerpt or None)
     return replace(
         row,
         title=row.title or page.title,
         snippet=excerpt or None,
         published=row.published or page.published,
+        updated=page.updated,
         fetched=True,
     )
 
 
-def _shortfalls(pages: Sequence[FetchOutput | None], matched: bool) -> list[str]:
+def _shortfalls(pages: Sequence[FetchOutput | None], excerpts: Excerpts) -> list[str]:
     """A note for each way in which the rows hold less than was asked for."""
     tried = {number: page for number, page in enumerate(pages, 1) if page}
-    unread = [f"{number} ({page.reason})" for number, page in tried.items() if page.kind == "error"]
-    partial = [
-        str(number)
+    read = {number: page for number, page in tried.items() if _is_read(page)}
+    unread = [
+        f"{number} ({page.reason if page.kind == 'error' else 'it leads to the front page of the site'})"
         for number, page in tried.items()
-        if page.kind == "page" and (page.truncated or page.warning)
+        if number not in read
     ]
+    partial = [str(number) for number, page in read.items() if page.truncated or page.warning]
     notes = []
     if unread:
         notes.append(f"These results could not be read, and have only their snippet: {', '.join(unread)}.")
     if partial:
         notes.append(f"Only part of these results could be read: {', '.join(partial)}.")
-    if len(unread) < len(tried) and not matched:
+    if read and not excerpts.matched:
         notes.append("Nothing on the pages matches the query, so their beginnings are shown.")
+    if read and excerpts.missing_names:
+        names = quoted(excerpts.missing_names)
+        notes.append(f"None of the text that was read mentions {names}, so it may be about something else.")
     return notes

@@ -115,8 +115,7 @@ class WebSearch(Operation[SearchOutput]):
             credentials=self._credentials,
         )
         if pages or "max_chars" in asked:
-            max_chars = asked.get("max_chars", DEFAULT_CHARS)
-            plan.refine = partial(self._read, pages=pages, max_chars=max_chars, started=time.monotonic())
+            plan.refine = partial(self._read, asked=asked, started=time.monotonic())
         return plan
 
     @cached_property
@@ -154,14 +153,17 @@ class WebSearch(Operation[SearchOutput]):
             fields["include"], fields["exclude"] = self._limit.narrow(include, exclude)
         return SearchRequest(**fields)
 
-    async def _read(
-        self, call: Call, found: SearchOutput, pages: int, max_chars: int, started: float
-    ) -> SearchOutput:
+    async def _read(self, call: Call, found: SearchOutput, asked: Json, started: float) -> SearchOutput:
         if found.kind != "results" or not found.results:
             return found
         from openclaw_tools.search.reading import Allowance, read_pages  # a plain search needs no ranker
 
-        allowance = Allowance(pages, max_chars, self._limits_each_page)
+        allowance = Allowance(
+            pages=asked.get("fetch_pages", 0),
+            max_chars=asked.get("max_chars", DEFAULT_CHARS),
+            each_page=self._limits_each_page,
+            language=asked.get("search_lang") or asked.get("language"),
+        )
         read = await read_pages(call, found, allowance, self._whole_page, self._settings)
         return replace(read, took_ms=round(1000 * (time.monotonic() - started)))
 

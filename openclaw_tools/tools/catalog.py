@@ -21,11 +21,16 @@ class CatalogEntry(NamedTuple):
     description: str
 
 
+_FILTERS = 'Omit filters you do not need, or send "any", "", 0, [].'
+
+SEARCH_AND_READ = (
+    "Search the web and read {}. A result has its page's best passages for the query, "
+    f"so fetch it only if you need more. Cite sources by URL. {_FILTERS}"
+)
+"""What a model is told of `web_search` if the developer has set `fetch_pages`."""
+
 CATALOG = {
-    "web_search": CatalogEntry(
-        WebSearch,
-        'Search the web. Cite sources by URL. Omit filters you do not need, or send "any", "", 0, [].',
-    ),
+    "web_search": CatalogEntry(WebSearch, f"Search the web. Cite sources by URL. {_FILTERS}"),
     "web_fetch": CatalogEntry(
         WebFetch, "Read a web page or document as Markdown; cite it by URL. For a long one, pass query."
     ),

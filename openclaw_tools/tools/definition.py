@@ -16,9 +16,10 @@ from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.host import loop
 from openclaw_tools.output.envelope import wrap
 from openclaw_tools.output.failure import Failure
+from openclaw_tools.output.normalizer import MAX_ROWS
 from openclaw_tools.output.shapes import Output
 from openclaw_tools.output.text import raw_json
-from openclaw_tools.tools.catalog import CATALOG
+from openclaw_tools.tools.catalog import CATALOG, SEARCH_AND_READ
 from openclaw_tools.tools.fixed import ModelArguments
 
 OutputFormat = Literal["text", "json"]
@@ -72,6 +73,11 @@ class ToolDef:
     @property
     def description(self) -> str:
         """What the model is told that the tool does."""
+        pages = self._arguments.fixed.get("fetch_pages") if self.fixed else None
+        if pages and "count" in self._operation.signature.parameters:  # a written answer has no hits to read
+            return SEARCH_AND_READ.format(
+                "the pages found" if pages >= MAX_ROWS else f"the top {pages} of the pages found"
+            )
         return CATALOG[self.kind].description
 
     @property

@@ -99,6 +99,7 @@ def _document(page: FetchResult) -> WebDocument:
         "source": page.url,
         "title": page.title,
         "published": page.published or "",
+        "updated": page.updated or "",
         "author": page.author or "",
         "provider": page.provider,
         "content_type": page.content_type or "",

@@ -83,5 +83,6 @@ def _documents(output: SearchOutput) -> list[WebDocument]:
 
 
 def _document(row: SearchResult, rank: int, identity: str, shared: Mapping[str, str]) -> WebDocument:
-    metadata = {"url": row.url, "title": row.title, "published": row.published or "", "score": 1 / rank}
+    dates = {"published": row.published or "", "updated": row.updated or ""}
+    metadata = {"url": row.url, "title": row.title, **dates, "score": 1 / rank}
     return WebDocument(stable_id(identity), row.snippet or row.title or row.url, {**metadata, **shared})

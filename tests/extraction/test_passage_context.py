@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from openclaw_tools.extraction.passages import Ranking, Source
+from openclaw_tools.extraction.passages import Candidate, Ranking
 
 PROSE = "The committee met again and discussed the usual business of the day.\n\n"
 PADDING = PROSE * 60
@@ -13,7 +13,7 @@ MISSING = re.compile(r"\(([\d,]+) (?:more|earlier) rows? at offset=(\d+)\)")
 
 
 def excerpt(text, query, max_chars, start=0):
-    return Ranking([Source(text, start=start)], query).select(max_chars)[0]
+    return Ranking([Candidate(text, start=start)], query).select(max_chars)[0]
 
 
 def table(count, header=HEADER):

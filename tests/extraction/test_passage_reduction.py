@@ -4,14 +4,14 @@ import tracemalloc
 
 import pytest
 
-from openclaw_tools.extraction.passages import Ranking, Source
+from openclaw_tools.extraction.passages import Candidate, Ranking
 from openclaw_tools.extraction.passages.splitting import GAP
 
 FILLER = "The committee met again.\n\n" * 30_000
 
 
 def excerpt(text, query, max_chars=300):
-    return Ranking([Source(text)], query).select(max_chars)[0]
+    return Ranking([Candidate(text)], query).select(max_chars)[0]
 
 
 def test_a_fact_keeps_its_headings_and_label():

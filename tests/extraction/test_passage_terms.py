@@ -1,11 +1,11 @@
 import pytest
 
-from openclaw_tools.extraction.passages import Ranking, Source
+from openclaw_tools.extraction.passages import Candidate, Ranking
 from openclaw_tools.extraction.passages.reduction import drop_link_targets
 
 
 def matches(written, asked):
-    return Ranking([Source(f"See {written} now.")], asked).matched
+    return Ranking([Candidate(f"See {written} now.")], asked).matched
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_different_term_does_not_match(written, asked):
 )
 def test_the_whole_name_outranks_its_parts(near_miss, exact, query):
     text = f"We saw {near_miss} here.\n\nNothing.\n\n" * 3 + f"We saw {exact} here."
-    assert f"We saw {exact} here." in Ranking([Source(text)], query).shortlist()[0]
+    assert f"We saw {exact} here." in Ranking([Candidate(text)], query).shortlist()[0]
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_the_whole_name_outranks_its_parts(near_miss, exact, query):
     ],
 )
 def test_link_targets_are_neither_returned_nor_scored(markdown, expected):
-    ranking = Ranking([Source(markdown)], "owl")
+    ranking = Ranking([Candidate(markdown)], "owl")
     assert not ranking.matched
     assert ranking.select(200) == [expected.strip()]
 

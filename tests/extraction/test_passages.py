@@ -4,7 +4,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from openclaw_tools.extraction.passages import Ranking, Source
+from openclaw_tools.extraction.passages import Candidate, Ranking
 from openclaw_tools.extraction.passages.splitting import GAP
 
 FILLER = "The committee met again and discussed the usual business of the day. "
@@ -15,7 +15,7 @@ PADDING = f"{FILLER * 4}\n\n" * 30
 
 
 def excerpt(text, query, max_chars, title=""):
-    return Ranking([Source(text, title)], query).select(max_chars)[0]
+    return Ranking([Candidate(text, title)], query).select(max_chars)[0]
 
 
 def buried(text):
@@ -46,7 +46,7 @@ def test_spare_room_is_filled():
 
 @pytest.mark.parametrize("query", ["zebra", "what is the zebra", "", "?!", "commit42", "mitt"])
 def test_no_match_gives_the_start(query):
-    ranking = Ranking([Source(f"First words.\n\n{PADDING}")], query)
+    ranking = Ranking([Candidate(f"First words.\n\n{PADDING}")], query)
     assert not ranking.matched
     assert ranking.select(500)[0].startswith(f"First words.\n\n{FILLER}")
 
@@ -176,7 +176,7 @@ MARKDOWN = st.lists(st.sampled_from([*PIECES, " owl "]), max_size=80).map("".joi
 
 
 @given(
-    st.lists(st.builds(Source, MARKDOWN, snippet=st.just("") | MARKDOWN), max_size=4), st.integers(0, 3000)
+    st.lists(st.builds(Candidate, MARKDOWN, snippet=st.just("") | MARKDOWN), max_size=4), st.integers(0, 3000)
 )
 def test_output_fits_the_budget(sources, max_chars):
     excerpts = Ranking(sources, "owl committee 猫").select(max_chars)

@@ -191,6 +191,7 @@ def test_documents_are_plain_with_stable_ids_and_flat_metadata():
         "url": "https://site0.example.com/",
         "title": "Title 0",
         "published": "2026-03-05",
+        "updated": "",
         "provider": "tavily",
         "score": 1,
     }

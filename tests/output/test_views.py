@@ -22,7 +22,7 @@ def output(payload):
 
 def test_text_is_numbered_with_real_characters_and_notes_outside_the_envelope():
     text = dataclasses.replace(output({"results": [ROW]}), notes=("Mind this.",)).to_text()
-    assert "\n1. Café «Zürich»\nhttps://example.com/a 2026-03-05\nOpen daily\n<<<END_" in text
+    assert "\n1. Café «Zürich»\nhttps://example.com/a Published 2026-03-05\nOpen daily\n<<<END_" in text
     assert text.endswith(">>>\nNote: Mind this.")
 
 

@@ -31,6 +31,7 @@ class RawDocument:
     Attributes:
         url: Where it came from, to make its links absolute.
         charset: The charset of the Content-Type header.
+        refresh: The value of the Refresh header.
     """
 
     data: bytes = field(repr=False)
@@ -38,6 +39,7 @@ class RawDocument:
     url: str
     mode: Mode = "markdown"
     charset: str | None = None
+    refresh: str | None = None
 
     @property
     def needs_child(self) -> bool:
@@ -62,7 +64,8 @@ class RawDocument:
             from openclaw_tools.extraction.html.page import extract
 
             return ParsedDocument(
-                "html", extract(self.data, url=self.url, mode=self.mode, encoding=self.charset)
+                "html",
+                extract(self.data, url=self.url, mode=self.mode, encoding=self.charset, refresh=self.refresh),
             )
         if self.format in BINARY_FORMATS:
             return ParsedDocument(self.format, _within_limit(self._read_binary()))

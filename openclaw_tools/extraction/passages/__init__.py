@@ -1,5 +1,5 @@
 """The passages of some pages that best match a query."""
 
-from openclaw_tools.extraction.passages.ranking import Ranking, Source
+from openclaw_tools.extraction.passages.ranking import Candidate, Coverage, Ranking, coverage
 
-__all__ = ["Ranking", "Source"]
+__all__ = ["Candidate", "Coverage", "Ranking", "coverage"]

@@ -1,13 +1,14 @@
-"""`Ranking`, the one way in to passage search."""
+"""The way in to passage search: a `Ranking` of pages, and the `coverage` of a query by a text."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from openclaw_tools.common.shares import fair_shares
 from openclaw_tools.extraction.passages.page import Place, SplitPage
 from openclaw_tools.extraction.passages.query import query_names, query_terms
-from openclaw_tools.extraction.passages.reduction import reduce_texts
+from openclaw_tools.extraction.passages.reduction import drop_link_targets, reduce_texts
 from openclaw_tools.extraction.passages.scoring import Scores
 from openclaw_tools.extraction.passages.selection import fit_snippets, select
 from openclaw_tools.extraction.passages.terms import Index, fold
@@ -17,7 +18,7 @@ _MAX_TITLE_CHARS = 300
 
 
 @dataclass(frozen=True)
-class Source:
+class Candidate:
     """A page to take passages from.
 
     Attributes:
@@ -37,29 +38,29 @@ class Ranking:
     """The passages of several pages, ranked together against a query. It does no I/O.
 
     Args:
-        sources: The pages in the provider's order, best hit first.
+        candidates: The pages in the provider's order, best hit first.
         query: A question or some keywords.
 
     Attributes:
         matched: Whether any term of the query occurs in a text or a snippet.
 
     Example:
-        >>> sources = [Source("Cats purr.\\n\\nOwls hoot."), Source("", snippet="Owls hunt.")]
-        >>> Ranking(sources, "owl").select(28)
+        >>> candidates = [Candidate("Cats purr.\\n\\nOwls hoot."), Candidate("", snippet="Owls hunt.")]
+        >>> Ranking(candidates, "owl").select(28)
         ['[…]\\n\\nOwls hoot.', 'Owls hunt.']
     """
 
-    def __init__(self, sources: Sequence[Source], query: str) -> None:
+    def __init__(self, candidates: Sequence[Candidate], query: str) -> None:
         self._query = query
         self._terms = query_terms(query)
-        texts = [source.text for source in sources] + [source.snippet for source in sources]
-        starts = [source.start for source in sources] + [0] * len(sources)
+        texts = [candidate.text for candidate in candidates] + [candidate.snippet for candidate in candidates]
+        starts = [candidate.start for candidate in candidates] + [0] * len(candidates)
         reduced = reduce_texts(texts, starts, self._terms)
         self._pages = [
-            SplitPage(text, source.title[:_MAX_TITLE_CHARS])
-            for text, source in zip(reduced, sources, strict=False)
+            SplitPage(text, candidate.title[:_MAX_TITLE_CHARS])
+            for text, candidate in zip(reduced, candidates, strict=False)
         ]
-        self._snippets = reduced[len(sources) :]
+        self._snippets = reduced[len(candidates) :]
         self._scores = Scores(self._pages, query, self._terms)
         snippets = Index(snippet.text for snippet in self._snippets)
         self._found = {term for term in self._terms if term in self._scores.weights or snippets.count(term)}
@@ -83,7 +84,7 @@ class Ranking:
         ]
 
     def select(self, max_chars: int, scores: Sequence[float] | None = None) -> list[str]:
-        """Return an excerpt for each source: its snippet, and its share of the best passages in page order.
+        """Return an excerpt for each candidate: its snippet, and its share of the best passages.
 
         Args:
             max_chars: The most characters in all the excerpts together.
@@ -114,6 +115,25 @@ class Ranking:
             return 2 / (1 + sum(other > scores[place] for other in scores)) + 1 / (1 + place)
 
         return [order[place] for place in sorted(range(length), key=fused, reverse=True)] + order[length:]
+
+
+class Coverage(NamedTuple):
+    """How much of a query a text has: what share of its words, and whether all of its names."""
+
+    share: float
+    has_names: bool
+
+
+def coverage(text: str, query: str) -> Coverage:
+    """Look for the query's terms anywhere in `text`, which costs much less than a ranking."""
+    terms = query_terms(query)
+    text = drop_link_targets(text)
+    folded = fold(text)
+    found = {term for term in terms if term.search(text, folded)}
+    # A term that is only another spelling of a word, or half of one, has a lower weight and does not count.
+    words = [term in found for term in terms if term.weight == 1]
+    share = sum(words) / len(words) if words else 1
+    return Coverage(share, all(name.is_among(found) for name in query_names(query)))
 
 
 def _start(page: SplitPage, snippet: str, room: int) -> str:

@@ -68,7 +68,7 @@ def select(
 
 
 class _Result:
-    """What will be returned for one source: its snippet, unless the excerpt has it, and its excerpt."""
+    """What will be returned for one candidate: its snippet, unless the excerpt has it, and its excerpt."""
 
     def __init__(self, page: SplitPage, snippet: str) -> None:
         self.excerpt = Excerpt(page.reduced)

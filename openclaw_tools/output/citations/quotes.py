@@ -29,7 +29,7 @@ WIDE_FULL_STOP = r"[。！？।][」』”）]*+"
 _SENTENCE_END = re.compile(rf"{FULL_STOP} (?![a-z])|{WIDE_FULL_STOP} ?")
 # What passage search writes between passages, and the ellipses of vendors' snippets.
 _GAP = re.compile(
-    r"\[…\](?: \(\d+ \w+ rows?[^()]*\))?|^\[From the page\]$|(?<!\S)(?:\.\.\.|…)|(?:\.\.\.|…)(?!\S)"
+    r"\[…\](?: \([\d,]+ \w+ rows?[^()]*\))*|^\[From the page\]$|(?<!\S)(?:\.\.\.|…)|(?:\.\.\.|…)(?!\S)"
 )
 _PDF_PAGE = re.compile(r"^(?:## Page (\d{1,5})|\[Page (\d{1,5})\])$", re.MULTILINE)
 # A word's first five letters stand for its inflections. Scripts with no spaces go by pairs of characters.

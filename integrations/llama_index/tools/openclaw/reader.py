@@ -16,7 +16,7 @@ class WebReader(BaseReader):
 
     Args:
         client, provider, api_key: A `WebClient`, or the shortcuts for building one.
-        extract_mode: `"markdown"` or `"text"`.
+        extract_mode: `"markdown"`, `"text"`, or `"full"` for all that a reader sees on a page.
         continue_on_failure: Log a page that cannot be read, leave it out and list it in `failures`.
             Otherwise it raises `WebToolError`.
 
@@ -30,7 +30,7 @@ class WebReader(BaseReader):
         client: WebClient | None = None,
         provider: ProviderChoice = None,
         api_key: ApiKeys | None = None,
-        extract_mode: Literal["markdown", "text"] = "markdown",
+        extract_mode: Literal["markdown", "text", "full"] = "markdown",
         continue_on_failure: bool = False,
     ) -> None:
         self.client = client_for(client, provider, api_key)
