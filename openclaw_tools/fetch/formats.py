@@ -8,7 +8,7 @@ from openclaw_tools.net.messages import Reply, media_type
 from openclaw_tools.output.failure import Failure
 
 MAX_PAGE_BYTES = 3_000_000
-MAX_DOCUMENT_BYTES = 10_000_000
+MAX_DOCUMENT_BYTES = 50_000_000
 
 _HEAD_BYTES = 2_048
 _MAX_STRAY_CONTROLS = 2
@@ -19,14 +19,18 @@ _MARKDOWN = ("text/markdown", "text/x-markdown")
 _UNSTATED = re.compile(
     r"|(?:application|binary)/(?:octet-stream|(?:x-|force-)?download|vnd\.ms-excel|msword)"
 )
-_DOCUMENT_TYPE = re.compile(
-    r".*/(?:(?:x-)?pdf|octet-stream|(?:x-|force-)?download|msword|x-ipynb\+json"
-    r"|vnd\.(?:ms-(?:excel|word|powerpoint)|openxmlformats-officedocument).*)"
+_OFFICE_TYPE = re.compile(
+    r".*/(?:msword|rtf|epub\+zip"
+    r"|vnd\.(?:ms-(?:excel|word|powerpoint)|openxmlformats-officedocument|oasis\.opendocument).*)"
 )
-_DOCUMENT_NAME = re.compile(r"\.(?:pdf|(?:doc|xls|ppt)[xm]?|ipynb)$", re.IGNORECASE)
+_OFFICE_NAME = re.compile(r"\.(?:(?:doc|xls|ppt|pps)[xmb]?|od[tsp]|rtf|epub)$", re.IGNORECASE)
+_DOCUMENT_TYPE = re.compile(
+    rf".*/(?:(?:x-)?pdf|octet-stream|(?:x-|force-)?download|x-ipynb\+json)|{_OFFICE_TYPE.pattern}"
+)
+_DOCUMENT_NAME = re.compile(rf"\.(?:pdf|ipynb)$|{_OFFICE_NAME.pattern}", re.IGNORECASE)
 _BINARY_TYPE = re.compile(
     r"(?:image|audio|video|font|model)/"
-    r"|application/(?:zip|gzip|wasm|java-archive|x-(?:tar|gzip|bzip2|xz|7z|rar)|vnd\.(?:ms-|oasis))"
+    r"|application/(?:zip|gzip|wasm|java-archive|x-(?:tar|gzip|bzip2|xz|7z|rar)|vnd\.ms-)"
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _MARKUP = re.compile(r"\s*<(?!\?xml)")
@@ -37,10 +41,7 @@ _FEED = re.compile(
 )
 _NOTEBOOK = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor)"')
 
-_ZIP = b"PK\x03\x04"
-_OLE = b"\xd0\xcf\x11\xe0"
-_ZIP_MEMBERS: dict[Format, str] = {"docx": "word/document", "xlsx": "xl/workbook", "pptx": "ppt/presentation"}
-_OLE_STREAMS: dict[Format, str] = {"doc": "WordDocument", "xls": "Workbook", "ppt": "PowerPoint Document"}
+_OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 
 
 def download_limit(url: str, kind: str) -> int:
@@ -59,12 +60,14 @@ def detect_format(reply: Reply) -> Format:
     kind, start = media_type(reply.headers), reply.body[:_HEAD_BYTES]
     if start.lstrip().startswith(b"%PDF-"):
         return "pdf"
-    if start.startswith((_ZIP, _OLE)):
-        return _office_format(reply, kind)
+    if start.startswith(_OFFICE_SIGNATURES):
+        return "office"
     head = decode(start, charset_of(reply))
     if kind == "application/pdf" and not _MARKUP.match(head):
         return "pdf"
     if len(_CONTROL.findall(head)) > max(_MAX_STRAY_CONTROLS, _MAX_CONTROL_SHARE * len(head)):
+        if _OFFICE_NAME.search(urlsplit(reply.url).path) or _OFFICE_TYPE.fullmatch(kind):
+            return "office"  # the oldest formats have no signature
         raise _not_text(kind)
     if _FEED.match(head):
         return "feed"
@@ -84,24 +87,6 @@ def charset_of(reply: Reply) -> str | None:
     header = Message()
     header["content-type"] = reply.headers.get("content-type", "")
     return header.get_content_charset()
-
-
-def _office_format(reply: Reply, kind: str) -> Format:
-    body = reply.body
-    if body.startswith(_ZIP):
-        # The archive's own directory comes last, after any workbook that a document embeds.
-        places = {name: body.rfind(member.encode()) for name, member in _ZIP_MEMBERS.items()}
-        found = sorted((name for name in places if places[name] >= 0), key=places.__getitem__, reverse=True)
-    elif "EncryptedPackage".encode("utf-16-le") in body:
-        advice = "The document is encrypted and needs a password. Look for an unprotected copy."
-        raise Failure("bad_reply", advice)
-    else:
-        # An embedded file's stream comes after the document's own.
-        places = {name: body.find(stream.encode("utf-16-le")) for name, stream in _OLE_STREAMS.items()}
-        found = sorted((name for name in places if places[name] >= 0), key=places.__getitem__)
-    if found:
-        return found[0]
-    raise Failure("bad_reply", f"{reply.cut} Try another source.") if reply.cut else _not_text(kind)
 
 
 def _not_text(kind: str) -> Failure:

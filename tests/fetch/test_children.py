@@ -86,6 +86,29 @@ async def test_long_pdfs_hold_up_no_small_page_and_are_killed_when_nobody_waits(
     assert [process.returncode for process in killed] == [-9, -9]
 
 
+async def test_small_files_that_prove_slow_give_way_and_still_finish(monkeypatch):
+    release, running = asyncio.Event(), []
+
+    async def read(self, document):
+        running.append(document)
+        try:
+            if document.data != b"quick":
+                await release.wait()
+            return document.data
+        finally:
+            running.remove(document)
+
+    monkeypatch.setattr(pool, "SLOW_SECONDS", 0.01)
+    monkeypatch.setattr(pool._Pool, "_read", read)
+    readers, names = pool._Pool(), [b"slow %d" % number for number in range(6)]
+    slow = [asyncio.create_task(readers.ask(RawDocument(name, "pdf", ""))) for name in names]
+    await asyncio.sleep(0)
+    assert await asyncio.wait_for(readers.ask(RawDocument(b"quick", "pdf", "")), 20) == b"quick"
+    assert len(running) <= 3
+    release.set()
+    assert await asyncio.gather(*slow) == names
+
+
 @pytest.mark.parametrize(
     "table",
     ["|a|b|\n|-|-|\n" + "|1|2|\n" * 400_000, "|a" * 300 + "\n" + "|-" * 300 + "\n|1" * 200],

@@ -1,11 +1,15 @@
 """Documents that are not HTML, however the server labels them."""
 
+import io
 import json
+import random
+import re
 import sys
+import zipfile
+from pathlib import Path
 
 import pytest
 
-from openclaw_tools.extraction.documents import office as office_reader
 from openclaw_tools.extraction.documents.reading import RawDocument
 from openclaw_tools.extraction.result import UnreadableDocument
 from tests.support import office, pdfs
@@ -26,6 +30,32 @@ OFFICE = {
 }
 
 
+FILE_KINDS = Path(__file__).with_name("file_kinds")
+EXPECTED = json.loads((FILE_KINDS / "expected.json").read_bytes())
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_file_kind(name):
+    expected = EXPECTED[name]
+    text = served((FILE_KINDS / name).read_bytes(), expected["content_type"]).text
+    assert [pattern for pattern in expected["must"] if not re.search(pattern, text)] == []
+    assert [pattern for pattern in expected["must_not"] if re.search(pattern, text)] == []
+
+
+def test_a_document_of_nearly_50_mb_is_read():
+    picture = random.Random(0).randbytes(49_000_000)
+    assert (
+        served(
+            pdfs.plain_pdf("Report").replace(b"xref", b"%" + picture.hex()[::2].encode() + b"\nxref", 1),
+            "application/pdf",
+        ).text
+        == "Report"
+    )
+    with zipfile.ZipFile(deck := io.BytesIO(office.pptx("Deck")), "a") as archive:
+        archive.writestr("ppt/media/image1.png", picture)
+    assert served(deck.getvalue(), office.TYPES["pptx"]).text == "Deck"
+
+
 @pytest.mark.parametrize("format", OFFICE)
 @pytest.mark.parametrize(
     "label", [None, "application/octet-stream", "application/vnd.ms-excel", "text/plain"]
@@ -43,8 +73,9 @@ def test_an_office_file_that_is_labelled_as_an_archive_is_known_by_its_name():
 
 def test_without_the_extra_the_error_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "office_oxide", None)
+    monkeypatch.delitem(sys.modules, "openclaw_tools.extraction.documents.office", raising=False)
     with pytest.raises(UnreadableDocument, match=r"openclaw-tools\[documents\]"):
-        RawDocument(OFFICE["docx"][0], "docx", "").read()
+        RawDocument(OFFICE["docx"][0], "office", "").read()
 
 
 @pytest.mark.parametrize(
@@ -53,23 +84,12 @@ def test_without_the_extra_the_error_names_it(monkeypatch):
         (OFFICE["docx"][0][:-40], "damaged"),
         (office.docx("tide " * 5_000_000), "unpacks to more than"),
         (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
-        (b"PK\x03\x04 photos", "binary content"),
+        (office.archive({"photo.jpg": "JFIF"}), "binary content"),
     ],
     ids=["cut off", "bomb", "encrypted", "another archive"],
 )
 def test_an_office_file_that_cannot_be_read_says_why(body, cause):
     assert cause in served(body, "application/octet-stream").message
-
-
-def test_a_workbook_past_the_limit_is_cut_with_a_warning(monkeypatch):
-    monkeypatch.setattr(office_reader, "MAX_BLOCKS", 2)
-    read = office_reader.read_office(office.xlsx({"A": [[1], [2], [3]]}), "xlsx", "", "text")
-    assert (read.text.split(), read.truncated, "first" in read.warning) == (["A", "1", "2"], True, True)
-
-
-def test_a_long_sheet_is_cut_with_a_warning():
-    page = served(office.xlsx({"A": [[row, 1] for row in range(10_001)]}), office.TYPES["xlsx"])
-    assert "too large to be read to its end" in page.warning
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

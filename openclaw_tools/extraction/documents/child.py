@@ -18,8 +18,8 @@ from typing import Any
 from openclaw_tools.extraction.documents.reading import RawDocument
 from openclaw_tools.extraction.result import UnreadableDocument
 
-MAX_CPU_SECONDS = 15
-MAX_MEMORY = 512 * 2**20
+MAX_CPU_SECONDS = 20
+MAX_MEMORY = 2**30
 
 
 def main() -> None:

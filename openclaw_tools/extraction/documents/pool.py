@@ -11,7 +11,7 @@ import pickle
 import sys
 import time
 from asyncio.subprocess import DEVNULL, PIPE, Process
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from openclaw_tools.extraction.documents.reading import ParsedDocument, RawDocument, can_start_python
@@ -20,6 +20,7 @@ from openclaw_tools.host import loop
 from openclaw_tools.host.fork import after_fork
 
 IDLE_SECONDS = 30.0
+SLOW_SECONDS = 1.0
 
 _LARGE_BYTES = 100_000
 _LONG_SECONDS = 2.0  # a child that has worked so long holds a large heap, and is not kept
@@ -59,27 +60,29 @@ class _Pool:
         self.idle: dict[Process, asyncio.TimerHandle] = {}
         self._small = asyncio.Semaphore(_CHILDREN_PER_QUEUE)
         self._large = asyncio.Semaphore(_CHILDREN_PER_QUEUE)
-        self._burials: set[asyncio.Task[None]] = set()
+        self._exits: set[asyncio.Task[None]] = set()
 
     async def ask(self, document: RawDocument) -> dict[str, Any]:
-        async with self._large if len(document.data) > _LARGE_BYTES else self._small:
-            child = self._take_idle() or await self._start()
-            started, is_reusable = time.monotonic(), False
-            try:
-                answer = await _exchange(child, document)
-                is_reusable = time.monotonic() - started < _LONG_SECONDS
-                return answer
-            finally:
-                if is_reusable:
-                    self.idle[child] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._end, child)
-                else:
-                    self._end(child)
+        """A small file that proves slow moves to the other queue, where it starts again if it must wait."""
+        if len(document.data) <= _LARGE_BYTES:
+            with ExitStack() as on_leaving:
+                async with self._small:
+                    reading = asyncio.create_task(self._read(document))
+                    on_leaving.callback(reading.cancel)
+                    await asyncio.wait([reading], timeout=SLOW_SECONDS)
+                if reading.done():
+                    return reading.result()
+                if not self._large.locked():
+                    async with self._large:
+                        return await reading
+        async with self._large:
+            return await self._read(document)
 
     async def close(self) -> None:
         """End every child, as the program exits."""
         for child in list(self.children):
             self._end(child)
-        await asyncio.gather(*self._burials)
+        await asyncio.gather(*self._exits)
 
     def disown(self) -> None:
         """In a fork, let go of the children's stdin. Its closing is what ends them if their parent dies."""
@@ -88,6 +91,19 @@ class _Pool:
                 if child.stdin and not child.stdin.is_closing():
                     pipe = child.stdin.get_extra_info("pipe") or child.stdin.get_extra_info("socket")
                     os.dup2(nothing.fileno(), pipe.fileno(), inheritable=False)
+
+    async def _read(self, document: RawDocument) -> dict[str, Any]:
+        child = self._take_idle() or await self._start()
+        started, is_reusable = time.monotonic(), False
+        try:
+            answer = await _exchange(child, document)
+            is_reusable = time.monotonic() - started < _LONG_SECONDS
+            return answer
+        finally:
+            if is_reusable:
+                self.idle[child] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._end, child)
+            else:
+                self._end(child)
 
     def _take_idle(self) -> Process | None:
         """Take the latest, so that a child which steady work does not need stays idle and goes."""
@@ -121,10 +137,10 @@ class _Pool:
             timer.cancel()
         with suppress(ProcessLookupError):
             child.kill()
-        self._burials.add(burial := asyncio.create_task(self._bury(child)))
-        burial.add_done_callback(self._burials.discard)
+        self._exits.add(waiting := asyncio.create_task(self._reap(child)))
+        waiting.add_done_callback(self._exits.discard)
 
-    async def _bury(self, child: Process) -> None:
+    async def _reap(self, child: Process) -> None:
         await child.wait()
         self.children.discard(child)
 

@@ -5,12 +5,17 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from openclaw_tools.common.invisible import strip_terminal_codes
-from openclaw_tools.extraction.result import MAX_TEXT_CHARS, Extracted, Mode
+from openclaw_tools.extraction.result import MAX_TEXT_CHARS, Extracted, Mode, UnreadableDocument
 
-Format = Literal[
-    "html", "text", "markdown", "json", "feed", "notebook", "pdf", "docx", "xlsx", "pptx", "doc", "xls", "ppt"
-]
-BINARY_FORMATS = ("pdf", "docx", "xlsx", "pptx", "doc", "xls", "ppt")
+Format = Literal["html", "text", "markdown", "json", "feed", "notebook", "pdf", "office"]
+"""What a reply seems to be. "office" is any archive or binary file that may be a document."""
+
+BINARY_FORMATS = ("pdf", "office")
+
+_NO_EXTRA = (
+    "Reading Word, Excel, PowerPoint, OpenDocument, RTF and EPUB files needs the documents extra. "
+    'Install "openclaw-tools[documents]", or look for a PDF or an HTML version.'
+)
 
 # Up to these sizes a reader in pure Python takes a moment, so it does no harm that a thread cannot be killed.
 _MAX_THREAD_BYTES = {"markdown": 20_000, "feed": 100_000, "notebook": 20_000, "json": 500_000}
@@ -18,9 +23,9 @@ _MAX_THREAD_CELLS = 50_000
 
 
 class ParsedDocument(NamedTuple):
-    """A document's content, and its format: "text" if it was not the JSON, say, that it seemed to be."""
+    """A document's content, and the format that it proved to have: "docx", or "text" for bad JSON."""
 
-    format: Format
+    format: str
     content: Extracted
 
 
@@ -68,7 +73,8 @@ class RawDocument:
                 extract(self.data, url=self.url, mode=self.mode, encoding=self.charset, refresh=self.refresh),
             )
         if self.format in BINARY_FORMATS:
-            return ParsedDocument(self.format, _within_limit(self._read_binary()))
+            format, binary = self._read_binary()
+            return ParsedDocument(format, _within_limit(binary))
         from openclaw_tools.extraction.decoding import decode
 
         text = decode(self.data, self.charset)
@@ -76,16 +82,16 @@ class RawDocument:
             return ParsedDocument(self.format, _within_limit(content))
         return ParsedDocument("text", _within_limit(Extracted("", strip_terminal_codes(text))))
 
-    def _read_binary(self) -> Extracted:
-        match self.format:
-            case "docx" | "xlsx" | "pptx" | "doc" | "xls" | "ppt" as format:
-                from openclaw_tools.extraction.documents.office import read_office
+    def _read_binary(self) -> tuple[str, Extracted]:
+        if self.format == "pdf":
+            from openclaw_tools.extraction.documents.pdf import read_pdf
 
-                return read_office(self.data, format, self.url, self.mode)
-            case _:
-                from openclaw_tools.extraction.documents.pdf import read_pdf
-
-                return read_pdf(self.data, self.mode)
+            return "pdf", read_pdf(self.data, self.mode)
+        try:
+            from openclaw_tools.extraction.documents.office import read_office
+        except ImportError:
+            raise UnreadableDocument(_NO_EXTRA) from None
+        return read_office(self.data, self.url, self.mode)
 
     def _read_text(self, text: str) -> Extracted | None:
         match self.format:
