@@ -21,8 +21,8 @@ _large_jobs = Workers(2)
 async def read_content(reply: Reply, format: Format, mode: Mode) -> ParsedDocument:
     """Return the text of a reply. Raises a `Failure` that says why there is none."""
     if reply.cut and format in BINARY_FORMATS:
-        advice = f"{reply.cut} Part of a {format.upper()} file cannot be read; try another source."
-        raise Failure("bad_reply", advice)
+        advice = "Part of such a file cannot be read. Try another source, or a larger maxResponseBytes."
+        raise Failure("bad_reply", f"{reply.cut} {advice}")
     refresh = reply.headers.get("refresh")
     return await read_document(RawDocument(reply.body, format, reply.url, mode, charset_of(reply), refresh))
 

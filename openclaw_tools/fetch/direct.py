@@ -126,9 +126,10 @@ class DirectFetcher:
             except Refusal as refusal:
                 raise replace(refusal, detail=await _text_of(refusal.reply)) from None
             is_only_refresh = "refresh" in reply.headers and not reply.body.strip()
-            format, content = "html" if is_only_refresh else detect_format(reply), Extracted("", "")
-            if format != "html" or self._reads_html:
-                format, content = await read_content(reply, format, mode)
+            detected = "html" if is_only_refresh else detect_format(reply)
+            format, content = "html", Extracted("", "")
+            if detected != "html" or self._reads_html:
+                format, content = await read_content(reply, detected, mode)
             if not content.redirect:
                 return reply, content, _EXTRACTORS.get(format, format)
             exchange.redirect(reply, content.redirect)
