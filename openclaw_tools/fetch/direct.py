@@ -14,7 +14,7 @@ from openclaw_tools.common.obstacles import Cause
 from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.extraction.result import Extracted, Mode
 from openclaw_tools.fetch.content import off_loop, read_content
-from openclaw_tools.fetch.download import Downloader, Refusal
+from openclaw_tools.fetch.download import Downloader, Refusal, Site
 from openclaw_tools.fetch.formats import detect_format
 from openclaw_tools.fetch.pages import in_full, whole_page
 from openclaw_tools.net.exchange import Exchange
@@ -44,6 +44,7 @@ class Outcome(NamedTuple):
         lacks_text: The error is that the site answered with a stub, a scan or an empty page.
         private: The site's answer may be one user's alone.
         reply: What the page was read from.
+        content: What was read, before it was sanitized or found to be unusable.
     """
 
     output: FetchOutput
@@ -51,6 +52,7 @@ class Outcome(NamedTuple):
     lacks_text: bool = False
     private: bool = False
     reply: Reply | None = None
+    content: Extracted | None = None
 
 
 class DirectFetcher:
@@ -69,14 +71,22 @@ class DirectFetcher:
         ]
 
     async def fetch(
-        self, call: Call, url: str, mode: Mode, deadline: float, language: str | None = None
+        self,
+        call: Call,
+        url: str,
+        mode: Mode,
+        deadline: float,
+        language: str | None = None,
+        site: Site | None = None,
     ) -> Outcome:
         """Return by the deadline, and raise nothing."""
         started, seconds = time.monotonic(), deadline - call.clock.time()
         auth, passwords = take_basic_auth(address := ada_url.URL(url))
         secrets = [*passwords, *self._secrets]
-        exchange = self.downloader.exchange(call, address.href, {**auth, **_preferences(mode, language)})
+        headers = {**auth, **_preferences(mode, language)}
+        exchange = self.downloader.exchange(call, address.href, headers, site)
         lacks_text = private = False
+        content = None
         try:
             async with call.clock.timeout_at(deadline):
                 reply, content, extractor = await self._arrive(exchange, mode)
@@ -98,7 +108,7 @@ class DirectFetcher:
                 )
                 page = await off_loop(len(content.text), build)
             page = replace(page, private=private, interrupted=isinstance(reply, BrokenReply))
-            return Outcome(page, exchange.urls, private=private, reply=reply)
+            return Outcome(page, exchange.urls, private=private, reply=reply, content=content)
         except Failure as raised:
             failure = raised
         except TimeoutError:
@@ -107,7 +117,7 @@ class DirectFetcher:
             failure = Failure("bad_reply", _UNREADABLE, repr(error))
         failure = self.downloader.explained(call, failure, address.href)
         output = failure.to_output("web_fetch", [*secrets, *self._configured.values()])
-        return Outcome(output, exchange.urls, lacks_text, private)
+        return Outcome(output, exchange.urls, lacks_text, private, content=content)
 
     async def in_full(self, page: FetchResult, reply: Reply, url: str) -> FetchOutput:
         """Return the page with all that a reader sees, from the HTML that `url` gave. It raises nothing."""

@@ -57,10 +57,25 @@ class Downloader:
             use_proxy=fetch.use_trusted_env_proxy,
         )
 
-    def exchange(self, call: Call, url: str, headers: Mapping[str, str]) -> Exchange:
-        """A GET with some further headers. Sending it raises a `Refusal` for an error status."""
-        request = Request("GET", url, _overlaid(self.headers, headers))
-        return Exchange(call.resources.network, request, self._rules, _Site(call))
+    def exchange(
+        self,
+        call: Call,
+        url: str,
+        headers: Mapping[str, str],
+        site: "Site | None" = None,
+        max_bytes: int | None = None,
+    ) -> Exchange:
+        """A GET with some further headers. Sending it raises a `Refusal` for an error status.
+
+        Args:
+            site: For a caller that asks more of each request than a fetch does, as a crawl does.
+            max_bytes: The usual cap for a file that is no page, whatever its media type.
+        """
+        site, rules = site or Site(call), self._rules
+        if max_bytes:
+            rules = replace(rules, max_bytes=lambda url, headers: self._capped(max_bytes))
+        request = Request("GET", url, _overlaid(self.headers, {**site.headers, **headers}))
+        return Exchange(call.resources.network, request, rules, site)
 
     def prefers(self, language: str) -> bool:
         """Whether requests already ask for this language first, in any of its regions."""
@@ -76,7 +91,9 @@ class Downloader:
         return replace(failure, advice=f"{failure.advice} {_PROXY_HINT}") if has_proxy else failure
 
     def _cap(self, url: str, headers: Mapping[str, str]) -> int:
-        usual = download_limit(url, media_type(headers))
+        return self._capped(download_limit(url, media_type(headers)))
+
+    def _capped(self, usual: int) -> int:
         return max(self._max_bytes, _MIN_BYTES) if self._max_bytes else usual
 
 
@@ -91,17 +108,22 @@ class Refusal(Failure):
     reply: Reply | None = None
 
 
-class _Site(Peer):
-    """The sites of one exchange. Their requests are paced by host, and cost nothing."""
+class Site(Peer):
+    """The sites of one exchange. Their requests are paced by host, and cost nothing.
 
-    def __init__(self, call: Call) -> None:
-        self._call = call
+    Attributes:
+        headers: What the exchange sends in place of the client's usual headers, or besides.
+    """
+
+    def __init__(self, call: Call, headers: Mapping[str, str] | None = None) -> None:
+        self.call = call
+        self.headers = headers or {}
 
     def seconds_left(self) -> float:
-        return self._call.seconds_left
+        return self.call.seconds_left
 
     async def attempt(self, request: Request, send: Send) -> Reply:
-        call, origin = self._call, origin_of(request.url)
+        call, origin = self.call, origin_of(request.url)
         throttles = call.resources.throttles
         delay, slots = throttles.retry_after(origin, call.scope), throttles.slots(origin)
         await self._pace(origin.host, delay)
@@ -117,10 +139,10 @@ class _Site(Peer):
         return reply
 
     def retrying(self, request: Request, failure: Failure, wait: float) -> None:
-        self._call.events.retrying("web_fetch", failure, wait, request.url)
+        self.call.events.retrying("web_fetch", failure, wait, request.url)
 
     async def _pace(self, host: str, delay: RetryAfter) -> None:
-        call, resources = self._call, self._call.resources
+        call, resources = self.call, self.call.resources
         with call.queueing():
             if wait := delay.rest(call.seconds_left):
                 await asyncio.sleep(wait)
@@ -128,7 +150,7 @@ class _Site(Peer):
                 await resources.store.pace(f"web_fetch:{stored_name(host)}", rate, call.seconds_left)
 
     async def _report(self, request: Request, send: Send) -> Reply:
-        events, started, status = self._call.events, time.monotonic(), None
+        events, started, status = self.call.events, time.monotonic(), None
         # Only the host is logged, since a path can hold a secret.
         events.requesting("web_fetch", f"{request.method} {origin_of(request.url).host}", request.url)
         try:

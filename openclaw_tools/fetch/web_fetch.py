@@ -25,7 +25,7 @@ from openclaw_tools.fetch.urls import read_url
 from openclaw_tools.host.loop import await_on_loop
 from openclaw_tools.net.messages import Reply, origin_of
 from openclaw_tools.output.failure import Failure, timed_out
-from openclaw_tools.output.fields import split_place
+from openclaw_tools.output.fields import host_of, split_place
 from openclaw_tools.output.shapes import FetchOutput, FetchResult
 from openclaw_tools.settings import Settings
 
@@ -70,10 +70,12 @@ class WholePage(Operation[FetchOutput]):
         self._settings = settings
         self._ttl = settings.ttl(settings.fetch.cache_ttl_minutes)
         self._timeout = settings.timeout or settings.fetch.timeout_seconds
-        self._direct = DirectFetcher(settings, limit)
+        self.direct = DirectFetcher(settings, limit)
+        self._limit = limit
+        self._keepers = [provider for provider in settings.pinned or () if provider.can("stored_page")]
         self._delegate = choose_delegate(settings, limit)
         delegate = self._delegate.setup if self._delegate else None
-        self._names = page_names(settings, self._direct.downloader.headers, limit, delegate)
+        self._names = page_names(settings, self.direct.downloader.headers, limit, delegate)
 
     def plan(self, call: Call, arguments: Mapping[str, Any]) -> Plan[FetchOutput]:
         return self._plan_download(call, self._repair(arguments))
@@ -89,10 +91,10 @@ class WholePage(Operation[FetchOutput]):
         page = {
             "url": split_place(asked["url"])[0],
             "extract_mode": asked.get("extract_mode", "markdown"),
-            "language": None if not language or self._direct.downloader.prefers(language) else language,
+            "language": None if not language or self.direct.downloader.prefers(language) else language,
         }
         name = self._names(call.scope.name, page) if call.scope.keeps_pages else None
-        return Plan(
+        plan = Plan(
             label=self.label,
             produce=partial(self._fetch, keep=partial(recent.keep, name) if recent else None, **page),
             name=name,
@@ -100,6 +102,16 @@ class WholePage(Operation[FetchOutput]):
             timeout=self._timeout,
             shared=call.scope.shares_pages,
         )
+        if self._keepers and page["extract_mode"] == "markdown":
+            return replace(plan, name=None, produce=partial(self._stored, url=page["url"], otherwise=plan))
+        return plan
+
+    async def _stored(self, call: Call, url: str, otherwise: Plan[FetchOutput]) -> FetchOutput:
+        """A provider's own copy of a page, which stays out of the cache. Without one, the page is fetched."""
+        for provider in () if self._limit.obstacle(host_of(url)) else self._keepers:
+            if page := await provider.stored_page(url):
+                return page
+        return await await_on_loop(run(call, replace(otherwise, timeout=call.seconds_left)))
 
     async def _fetch(
         self,
@@ -111,7 +123,7 @@ class WholePage(Operation[FetchOutput]):
     ) -> FetchOutput:
         delegate = self._delegate
         deadline = call.halfway if delegate and delegate.named else call.deadline
-        direct = await self._direct.fetch(call, url, extract_mode, deadline, language)
+        direct = await self.direct.fetch(call, url, extract_mode, deadline, language)
         if keep:
             keep(direct)
         if direct.output.kind == "page" or not (delegate and await delegate.takes(call, url, direct)):
@@ -171,11 +183,11 @@ class WebFetch(WholePage):
     async def _in_full(self, call: Call, page: FetchResult, asked: Json, html: Reply | None) -> FetchOutput:
         url = split_place(asked["url"])[0]
         if html:
-            return await self._direct.in_full(page, html, url)
+            return await self.direct.in_full(page, html, url)
 
         # The main content is in hand, so the rest is worth neither a long wait nor a vendor's fee.
         async def from_the_site(call: Call) -> FetchOutput:
-            return (await self._direct.fetch(call, url, "full", call.deadline)).output
+            return (await self.direct.fetch(call, url, "full", call.deadline)).output
 
         plan = self._plan_download(call, {**asked, "extract_mode": "full"})
         timeout = min(self._settings.page_timeout, call.seconds_left / 2)

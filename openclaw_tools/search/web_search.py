@@ -73,7 +73,9 @@ class WebSearch(Operation[SearchOutput]):
         self._limit = limit
         self._names = search_names(setups)
         self._credentials = [setup.credential for setup in setups]
-        self._ttl = settings.ttl(search.cache_ttl_minutes)
+        # A provider's own store may change at any time, and may hold what is not for a shared cache.
+        has_store = any(setup.provider.can("stored_page") for setup in setups)
+        self._ttl = 0 if has_store else settings.ttl(search.cache_ttl_minutes)
         slowest = max((setup.provider.timeout for setup in setups), default=0)
         self._timeout = settings.timeout or search.timeout_seconds or slowest
         self._limits_each_page = False

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from openclaw_tools.config.document import Config
     from openclaw_tools.net.messages import Reply
+    from openclaw_tools.output.shapes import FetchResult
     from openclaw_tools.output.usage import Usage
     from openclaw_tools.providers.kit.api import Api
     from openclaw_tools.providers.kit.request import SearchRequest
@@ -76,6 +77,13 @@ class Provider:
         """For a fetch provider: return `{"text": markdown, "title", "finalUrl", "status", "contentType"}`."""
         raise NotImplementedError
 
+    async def stored_page(self, url: str) -> FetchResult | None:
+        """For a provider that keeps the pages that it searches: return its copy, in Markdown, or None.
+
+        A client that names the provider reads that copy instead of the site, and caches none of its searches.
+        """
+        return None
+
     def check(self, reply: Reply, api: Api) -> None:
         """Raise `api.failure(...)` where the body says more than the status. Sees every reply."""
 
@@ -111,7 +119,7 @@ class Provider:
     def base_url_sources(self) -> tuple[str, ...]:
         return (f"{self.section}.baseUrl", *filter(None, [self.base_url_env]))
 
-    def can(self, method: Literal["search", "fetch", "sandbox_reply"]) -> bool:
+    def can(self, method: Literal["search", "fetch", "stored_page", "sandbox_reply"]) -> bool:
         return getattr(type(self), method) is not getattr(Provider, method)
 
     def __repr__(self) -> str:
