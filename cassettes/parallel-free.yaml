@@ -3,7 +3,7 @@ interactions:
     body: '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"openclaw-tools","version":"-"}}}'
     headers: {}
     method: POST
-    uri: https://search.parallel.ai/mcp
+    uri: https://mcp.parallel.ai/mcp
   response:
     body:
       string: 'event: message
@@ -24,7 +24,7 @@ interactions:
     body: '{"jsonrpc":"2.0","method":"notifications/initialized"}'
     headers: {}
     method: POST
-    uri: https://search.parallel.ai/mcp
+    uri: https://mcp.parallel.ai/mcp
   response:
     body:
       string: ''
@@ -36,7 +36,7 @@ interactions:
     body: '{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"web_search","arguments":{"objective":"harbour","search_queries":["harbour"],"session_id":"-"}}}'
     headers: {}
     method: POST
-    uri: https://search.parallel.ai/mcp
+    uri: https://mcp.parallel.ai/mcp
   response:
     body:
       string: 'event: message

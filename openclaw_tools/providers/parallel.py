@@ -57,7 +57,7 @@ class Parallel(Provider):
 class ParallelFree(Provider):
     id = "parallel-free"
     plugin = "parallel"
-    base_url = "https://search.parallel.ai"
+    base_url = "https://mcp.parallel.ai"
     filters = local(*DATE_FILTERS)
     max_query = 5000
     checked_against = "SDK (reply model); documentation only (MCP)"

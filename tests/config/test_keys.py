@@ -145,7 +145,7 @@ SEARX = {"SEARXNG_BASE_URL": "https://searx.example.org"}
             "https://api.minimax.io/",
         ),
         ("ollama", {"models.providers.ollama.baseUrl": "http://127.0.0.1:1/v1/"}, "http://127.0.0.1:1/api/"),
-        ("parallel-free", {section("parallel", "baseUrl"): "${MISSING}"}, "https://search.parallel.ai/mcp"),
+        ("parallel-free", {section("parallel", "baseUrl"): "${MISSING}"}, "https://mcp.parallel.ai/mcp"),
         ("perplexity", {}, "https://api.perplexity.ai/search"),
         ("perplexity", {section("perplexity", "model"): "m"}, "https://api.perplexity.ai/chat/completions"),
         (

@@ -52,6 +52,8 @@ _UNSPELLED_KEYWORDS = (
     "cache rate_limit transport on_event fetch_provider user_agent private_hosts on_command_line"
 ).split()
 _UNSET_REDIRECTS = 3
+# An endpoint that its vendor has moved is still spelled as it was.
+_FIRST_ADDRESSES = {"https://mcp.parallel.ai": "https://search.parallel.ai"}
 
 # For each built-in provider: its class, and the options that are spelled even when they are None.
 _PROVIDERS = {
@@ -161,7 +163,13 @@ def _provider(setup: ProviderSetup, tool: str) -> str:
         kind, *first = (_X_SEARCH if tool == "x_search" else _PROVIDERS[provider.id]).split()
         later = _later_arguments(options, first)
         options = {name: options[name] for name in first if name in options} | dict(later)
-    facts = (kind, vars(provider), setup.base_url, options, setup.headers)
+    facts = (
+        kind,
+        vars(provider),
+        _FIRST_ADDRESSES.get(setup.base_url, setup.base_url),
+        options,
+        setup.headers,
+    )
     return f"{provider.id}:{_digest(_spell(facts))[:16]}"
 
 
