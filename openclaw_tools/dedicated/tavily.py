@@ -48,6 +48,7 @@ class TavilySearch(DedicatedTool):
         request = SearchRequest(
             arguments["query"],
             arguments["max_results"],
+            freshness=arguments.get("time_range"),
             include=arguments.get("include_domains", ()),
             exclude=arguments.get("exclude_domains", ()),
         )

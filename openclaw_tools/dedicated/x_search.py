@@ -78,6 +78,7 @@ class XSearch(DedicatedTool):
     async def run(self, arguments: dict[str, Any], api: Api) -> Output:
         query, tool = arguments["query"], {"type": "x_search", **arguments, "query": None}
         if "to_date" in arguments:
-            tool["to_date"] = day_after(arguments["to_date"])  # xAI's is exclusive
+            # xAI searches up to, but not including, its `to_date`. An older guide said otherwise.
+            tool["to_date"] = day_after(arguments["to_date"])
         payload = await ask_grok(api, query, tool, api.options["max_turns"])
         return read_payload(payload, SearchRequest(query), api, source="x_search")

@@ -35,6 +35,7 @@ from openclaw_tools.providers.kit.request import (
     google_period,
     month_first,
     today,
+    with_dates,
     with_sites,
 )
 
@@ -80,6 +81,7 @@ __all__ = [
     "today",
     "unmarked",
     "web_url",
+    "with_dates",
     "with_sites",
     "within",
     "within_dates",

@@ -16,6 +16,7 @@ from openclaw_tools.providers import (
     native,
     objects,
     row,
+    with_dates,
     with_sites,
 )
 
@@ -32,7 +33,7 @@ class SerpApi(Provider):
     async def search(self, request: SearchRequest, api: Api) -> Json:
         params = {
             "engine": "google",
-            "q": with_sites(request),
+            "q": with_dates(with_sites(request), request),
             "gl": request.country and request.country.lower(),
             "hl": google_language(request),
             "tbs": google_period(request),

@@ -17,6 +17,7 @@ from openclaw_tools.providers import (
     objects,
     reported_usage,
     row,
+    with_dates,
     with_sites,
 )
 
@@ -35,7 +36,7 @@ class Serper(Provider):
         # No `num`: a page has 10 rows anyway, and free accounts are reported to be refused with it.
         body = compact(
             {
-                "q": with_sites(request),
+                "q": with_dates(with_sites(request), request),
                 "gl": request.country and request.country.lower(),
                 "hl": google_language(request),
                 "tbs": google_period(request),
@@ -47,7 +48,9 @@ class Serper(Provider):
             if body["q"] == request.query or "pattern not allowed" not in failure.detail:
                 raise
             reply = await api.post(path, body | {"q": request.query})
-            api.note("Serper's free plan refuses site: in a query, so its results were filtered afterwards.")
+            api.note(
+                "Serper's free plan refuses operators in a query, so its results were filtered afterwards."
+            )
         return {"results": [_row(hit) for hit in objects(reply.json(), section)]}
 
     def check(self, reply: Reply, api: Api) -> None:

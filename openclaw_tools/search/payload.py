@@ -12,12 +12,12 @@ from openclaw_tools.output.redaction import mask_whole, redact
 from openclaw_tools.output.sanitize import strip_controls
 from openclaw_tools.output.shapes import InlineCitation, SearchAnswer, SearchOutput
 from openclaw_tools.providers.kit.api import Api
-from openclaw_tools.providers.kit.payloads import counted, within_dates
+from openclaw_tools.providers.kit.payloads import counted, within_dates, without_misdated
 from openclaw_tools.providers.kit.request import SearchRequest
 
 
 def read_payload(payload: object, request: SearchRequest, api: Api, **extra: Any) -> SearchOutput:
-    """`extra` sets fields of a successful output."""
+    """The output for a provider's payload. `extra` sets fields of a successful one."""
     data = scrub(payload, api)
     if isinstance(data, dict) and isinstance(data.get("results"), list) and _are_rows(data["results"]):
         data["results"] = _select(data["results"], request, api)
@@ -50,7 +50,7 @@ def local_filters(request: SearchRequest, api: Api) -> list[str]:
 
 
 def _are_rows(items: list[Any]) -> bool:
-    """A third party's list of something else must stay whole, to pass as raw."""
+    """Whether a list holds search results. A third party's list of something else passes whole, as raw."""
     return any(
         isinstance(item, dict) and "url" in item and isinstance(item.get("title"), str) for item in items
     )
@@ -58,11 +58,16 @@ def _are_rows(items: list[Any]) -> bool:
 
 def _select(items: list[Any], request: SearchRequest, api: Api) -> list[dict[str, Any]]:
     usable = [(row, url) for row in items if (url := row_url(row))]
+    if not usable:
+        advice = "None of the results has a usable address. Try again, or use another provider."
+        raise Failure("bad_reply", advice)
+    if len(usable) < min(len(items), request.count):
+        api.note("Results with no usable address were left out.")
     rows = [row for row, url in usable if _admits(request, url)]
     if len(rows) < min(len(usable), request.count):
         api.note(f"The domain filter dropped {counted(len(usable) - len(rows), 'result')}.")
-    if not set(DATE_FILTERS).isdisjoint(local_filters(request, api)):
-        rows = within_dates(rows, request, api)
+    is_local = not set(DATE_FILTERS).isdisjoint(local_filters(request, api))
+    rows = within_dates(rows, request, api) if is_local else without_misdated(rows, request, api)
     return rows[: request.count]
 
 
@@ -82,7 +87,7 @@ def _admits(request: SearchRequest, url: str) -> bool:
 
 
 def _with_spans(answer: SearchAnswer, spans: list[dict[str, Any]], original: str) -> SearchAnswer:
-    """Offsets count into the vendor's text, so they hold only if ours is the same."""
+    """The answer with its inline citations, if our text is the vendor's, into which their offsets count."""
     if answer.content != original.rstrip():
         return answer
     inline = [

@@ -18,8 +18,8 @@ from openclaw_tools.providers import Provider, Setup, registry
 from openclaw_tools.providers.kit.base_url import BaseUrl
 from openclaw_tools.providers.kit.setup import set_up
 from openclaw_tools.settings import Settings
-from openclaw_tools.testing.library import HOST, Library
-from openclaw_tools.testing.vendors import fields_of, question, vendor_reply
+from openclaw_tools.testing.library import HOST, Library, Page
+from openclaw_tools.testing.vendors import dated_for, fields_of, question, vendor_reply
 
 Fault = Literal["auth", "quota", "rate_limit", "network", "timeout", "bad_request", "bad_reply", "empty"]
 """A way in which the sandbox can be told to fail."""
@@ -56,7 +56,7 @@ class Sandbox(httpx.MockTransport):
     """Not the web: `WebClient(transport=Sandbox())` searches Python's language reference, or a folder.
 
     It speaks every provider's protocol, needs no key, and serves the pages that it lists.
-    Of the filters it honours only the count, and its dates are made up.
+    Of the filters it honours only the count, and its dates are made up to fit a date filter.
     """
 
     settings_class = _KeylessSettings
@@ -104,14 +104,17 @@ class Sandbox(httpx.MockTransport):
         if request.url.host == HOST:
             return self._page(str(request.url))
         if plugin := self._plugin_at(str(request.url)):
-            pages = [] if fault else self._library.search(*question(request))
+            pages = [] if fault else self._search(request)
             advice = (
                 f"The sandbox does not know {plugin.id}'s protocol. Give the provider a sandbox_reply method."
             )
             return plugin.sandbox_reply(request, pages) or httpx.Response(400, json={"error": advice})
         if request.url.path.endswith(("/extract", "/v2/scrape")):
             return httpx.Response(200, json=self._scrape(fields_of(request)))
-        return vendor_reply(request, [] if fault else self._library.search(*question(request)))
+        return vendor_reply(request, [] if fault else self._search(request))
+
+    def _search(self, request: httpx.Request) -> list[Page]:
+        return dated_for(request, self._library.search(*question(request)))
 
     def _plugin_at(self, url: str) -> Provider | None:
         address = url.partition("?")[0] + "/"

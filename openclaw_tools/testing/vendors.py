@@ -4,6 +4,7 @@ import html
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote
@@ -11,6 +12,7 @@ from urllib.parse import quote
 import httpx
 
 from openclaw_tools.common.json import Json, dig
+from openclaw_tools.providers import today
 from openclaw_tools.testing.library import Page
 
 _QUERY_PATHS = (
@@ -25,7 +27,9 @@ _QUERY_PATHS = (
     ("input",),
 )
 _COUNT_KEYS = ("count", "max_results", "maximum_number_of_urls", "limit", "numResults", "maxResults")
-_SITE_OPERATORS = re.compile(r"(?: OR)? [(-]?site:\S+|\nUse (?:only|no) sources from .*")
+_DATE_FIELD = re.compile(r'"(?:tbs|df|start|end|\w*(?:date|fresh|range|recency|since)\w*)": "([^"]+)"', re.I)
+_OPEN_START = "1970-01-01"
+_OPERATORS = re.compile(r"(?: OR)? [(-]?(?:site|after|before):\S+|\nUse (?:only|no) sources from .*")
 
 
 def fields_of(request: httpx.Request) -> Json:
@@ -35,15 +39,30 @@ def fields_of(request: httpx.Request) -> Json:
 
 def question(request: httpx.Request) -> tuple[str, int]:
     """The query, and how many results were asked for."""
-    try:
-        fields = dict(fields_of(request))
-    except (TypeError, ValueError):  # a plugin may send a form
-        fields = dict(httpx.QueryParams(request.content))
+    fields = _fields_or_form(request)
     longest = max((value for value in fields.values() if isinstance(value, str)), key=len, default="")
     known = (dig(fields, *path) for path in _QUERY_PATHS)
-    query = _SITE_OPERATORS.sub("", next((value for value in known if isinstance(value, str)), longest))
+    query = _OPERATORS.sub("", next((value for value in known if isinstance(value, str)), longest))
     limits = {**fields, **fields.get("advanced_settings", {})}
     return query, int(next(filter(None, map(limits.get, _COUNT_KEYS)), 10))
+
+
+def dated_for(request: httpx.Request, pages: list[Page]) -> list[Page]:
+    """The pages with a date that the request's date filter admits: its first day, or else today."""
+    filters = " ".join(_DATE_FIELD.findall(json.dumps(_fields_or_form(request))))
+    if not filters:
+        return pages
+    named = re.findall(r"\d{4}-\d\d-\d\d", filters)
+    named += [f"{y}-{m:0>2}-{d:0>2}" for m, d, y in re.findall(r"(\d\d?)/(\d\d?)/(\d{4})", filters)]
+    day = min(set(named) - {_OPEN_START}, default=str(today()))
+    return [replace(page, published=day) for page in pages]
+
+
+def _fields_or_form(request: httpx.Request) -> Json:
+    try:
+        return dict(fields_of(request))
+    except (TypeError, ValueError):  # a plugin may send a form
+        return dict(httpx.QueryParams(request.content))
 
 
 def vendor_reply(request: httpx.Request, pages: Sequence[Page]) -> httpx.Response:

@@ -1,10 +1,108 @@
 """Rules that vendors state in their guides, source or trackers, each with a mock that enforces it."""
 
 import json
+from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
-from tests.support.vendors import Vendor, status
+from openclaw_tools import ToolDef, WebClient
+from openclaw_tools.providers import registry, today
+from openclaw_tools.testing import Sandbox
+from openclaw_tools.testing.vendors import fields_of, vendor_reply
+from tests.support.vendors import PAGES, Vendor, status
+
+MARCH = {"date_after": "2026-03-01", "date_before": "2026-03-05"}
+SENT_DATES = "brave exa kimi perplexity serpapi serper tavily youcom".split()
+
+
+def ignoring_dates(*dates):
+    pages = [replace(page, published=date) for page, date in zip(PAGES, dates, strict=False)]
+    return Vendor(lambda request: vendor_reply(request, pages))
+
+
+@pytest.mark.parametrize("provider", SENT_DATES)
+def test_a_row_that_is_plainly_outside_the_dates_is_dropped(provider):
+    vendor = ignoring_dates("2026-02-20", "2026-02-28", "", "2026-03-06", "2026-03-07")
+    output = vendor.client(provider).search("q", **MARCH)
+    assert [row.title for row in output.results] == ["Title 1", "Title 2", "Title 3"]
+    assert output.notes == ("The date filter dropped 2 results dated outside the range.",)
+
+
+def test_a_freshness_that_the_vendor_widened_is_enforced():
+    vendor = ignoring_dates(str(today() - timedelta(20)), str(today() - timedelta(7)))
+    assert vendor.client("youcom").search("news this month", freshness="week").count == 1
+    tool = ToolDef("tavily_search", "tavily_search", vendor.client("tavily"))
+    assert "dropped 1 result dated" in tool.call({"query": "q", "time_range": "week"}).content
+
+
+@pytest.mark.parametrize(
+    ("age", "days_back", "is_kept"),
+    [
+        ("3 months ago", (115, 110), True),
+        ("3 months ago", (200, 150), False),
+        ("1 year ago", (600, 590), True),
+        ("1 year ago", (7, 0), False),
+        ("2 weeks ago", (20, 19), True),
+        ("14 days ago", (20, 19), False),
+    ],
+)
+def test_a_rough_age_counts_for_every_day_that_it_may_mean(age, days_back, is_kept):
+    first, last = (today() - timedelta(days) for days in days_back)
+    output = ignoring_dates(age).client("serper").search("q", date_after=first, date_before=last)
+    assert output.count == is_kept
+
+
+@pytest.mark.parametrize("provider", ["serpapi", "serper"])
+def test_google_is_sent_the_dates_as_operators(provider):
+    def google(request):
+        obeys = fields_of(request)["q"] == "q after:2026-03-01 before:2026-03-06"
+        return vendor_reply(request, [replace(PAGES[0], published="Mar 5, 2026" if obeys else "Aug 1, 2026")])
+
+    output = Vendor(google).client(provider).search("q", **MARCH)
+    assert (output.count, output.notes) == (1, ())
+
+
+@pytest.mark.parametrize("filters", [{"freshness": "day"}, MARCH, {"date_before": "2020-01-31"}], ids=str)
+@pytest.mark.parametrize("provider", SENT_DATES)
+def test_the_sandbox_has_results_for_any_dates(provider, filters):
+    output = WebClient(provider, config={}, transport=Sandbox()).search("class", **filters)
+    assert (output.count, output.notes) == (5, ())
+
+
+def linking_to(*links):
+    return {"organic_results": [{"title": "Tides", "link": link} for link in links]}
+
+
+@pytest.mark.parametrize(
+    "link",
+    ["/goto?url=CAESegHr", "https://www.google.com/goto?url=CAESegHr", "https://google.co.uk/goto?url=C"],
+)
+def test_googles_encrypted_links_are_no_results_and_are_not_cached(link):
+    client = Vendor(linking_to(link), linking_to(link, "https://a.com/")).client("serpapi")
+    assert client.search("q").reason == "bad_reply"
+    output = client.search("q")
+    assert ([row.url for row in output.results], "left out" in output.notes[0]) == (["https://a.com/"], True)
+
+
+def test_googles_plain_redirects_are_judged_by_where_they_lead():
+    links = [f"https://www.google.nl/url?q=https%3A//{host}/x&sa=U" for host in ("a.com", "b.com")]
+    vendor = Vendor(linking_to(*links, "https://www.google.com/maps", "https://c.com/goto?url=1"))
+    rows = vendor.client("serpapi", blocked_domains=["b.com"]).search("q").results
+    assert [row.url for row in rows] == [
+        "https://a.com/x",
+        "https://www.google.com/maps",
+        "https://c.com/goto?url=1",
+    ]
+
+
+@pytest.mark.parametrize(
+    "provider", [name for name in registry.BUILT_IN if registry.find(name).kind == "results"]
+)
+def test_a_reply_with_only_unusable_rows_is_an_error(provider):
+    pages = [replace(page, url="/relative") for page in PAGES]
+    output = Vendor(lambda request: vendor_reply(request, pages)).client(provider).search("q")
+    assert (output.kind, output.reason) == ("error", "bad_reply")
 
 
 def test_parallel_free_keeps_one_session_id_for_a_client():
@@ -15,6 +113,7 @@ def test_parallel_free_keeps_one_session_id_for_a_client():
     bodies = [json.loads(request.content) for request in vendor.requests]
     a, b, c = (body["params"]["arguments"]["session_id"] for body in bodies if body["method"] == "tools/call")
     assert a == b != c
+    assert {str(request.url) for request in vendor.requests} == {"https://mcp.parallel.ai/mcp"}
 
 
 @pytest.mark.parametrize(

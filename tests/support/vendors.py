@@ -6,7 +6,7 @@ import httpx
 
 from openclaw_tools import WebClient
 from openclaw_tools.testing import Page
-from openclaw_tools.testing.vendors import fields_of, vendor_reply
+from openclaw_tools.testing.vendors import dated_for, fields_of, vendor_reply
 
 KEY = "test-key-0123456789abcdef"
 PAGES = [Page(f"https://site{n}.example.com/", f"Title {n}", f"Snippet {n}", "2026-03-05") for n in range(10)]
@@ -24,7 +24,7 @@ class Vendor(httpx.MockTransport):
         reply = self.replies.pop(0) if len(self.replies) > 1 else self.replies[0]
         reply = reply(request) if callable(reply) else reply
         if reply is None:
-            return vendor_reply(request, PAGES)
+            return vendor_reply(request, dated_for(request, PAGES))
         return httpx.Response(200, content=json.dumps(reply)) if isinstance(reply, dict | list) else reply
 
     @property

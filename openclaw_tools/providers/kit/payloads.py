@@ -10,6 +10,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl
 
 from openclaw_tools.common.dates import day_ago, day_in_words
 from openclaw_tools.common.json import Json, dig, string
@@ -28,6 +29,12 @@ LONG_SNIPPET = 1500
 _MARKED = re.compile(r"<(a|b|code|em|i|mark|p|span|strong|u)(?:\s[^<>]*+)?>([^<]*+)</\1>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _FRACTION = re.compile(r"(?<=:\d\d)\.\d{4,}")
+_GOOGLE_REDIRECT = re.compile(r"(?:(?:https?:)?//(?:\w+\.)?google(?:\.\w{2,3}){1,2})?/(?:goto|url)\?", re.I)
+
+_ROUGH_AGE = re.compile(r"(?<![a-z])(w|mo|y)[a-z]* ago", re.IGNORECASE)
+_UNIT_DAYS = {"w": 7, "mo": 35, "y": 366}
+_PRECISION = "publishedWithinDays"
+"""A row's key for the days that its date may be off by, if the vendor said only "3 months ago"."""
 
 
 class NoResults(Exception):
@@ -60,14 +67,25 @@ def row(
     title: object, url: object, snippet: object = None, published: object = None, site: object = None
 ) -> Json:
     """One result. The core drops it if the URL is not a web address. `site` defaults to the URL's host."""
-    href = web_url(url)
-    return {
+    href = _destination(string(url))
+    result: Json = {
         "title": string(title),
         "url": href,
         "snippet": string(snippet) or None,
         "published": iso_date(published),
         "siteName": string(site) or (href and host_of(href)),
     }
+    if result["published"] and (rough := _ROUGH_AGE.search(string(published))):
+        result[_PRECISION] = _UNIT_DAYS[rough[1].lower()]
+    return result
+
+
+def _destination(url: str) -> str | None:
+    """The web address that a result's link leads to. Google's `/goto` encrypts it, and so has none."""
+    if redirect := _GOOGLE_REDIRECT.match(url):
+        fields = dict(parse_qsl(url[redirect.end() :]))
+        url = fields.get("q") or fields.get("url", "")
+    return web_url(url)
 
 
 def distinct(rows: Iterable[Json]) -> list[Json]:
@@ -107,6 +125,25 @@ def within_dates(rows: list[Json], request: SearchRequest, api: Api) -> list[Jso
     elif rows and not kept:
         api.note(f"The date filter dropped {counted(len(rows), 'result')}.")
     return kept
+
+
+def without_misdated(rows: list[Json], request: SearchRequest, api: Api) -> list[Json]:
+    """The rows less those whose date is plainly outside the range that the vendor was sent, with a note."""
+    if not (request.earliest or request.date_before):
+        return rows
+    first, last = request.earliest or date.min, request.date_before or date.max
+    kept = [result for result in rows if not _is_outside(result, first, last)]
+    if dropped := len(rows) - len(kept):
+        api.note(f"The date filter dropped {counted(dropped, 'result')} dated outside the range.")
+    return kept
+
+
+def _is_outside(result: Json, first: date, last: date) -> bool:
+    """Whether a row is outside a range in any time zone, and however its age was rounded."""
+    if not (day := published_day(result.get("published"))):
+        return False
+    precision: int = result.get(_PRECISION, 0)
+    return (first - day).days > 1 + precision // 2 or (day - last).days > 1 + precision
 
 
 def counted(number: int, noun: str) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
 from openclaw_tools.call.filters import FILTERS, FRESHNESS_DAYS
+from openclaw_tools.common.dates import day_after
 
 _MAX_SITES = 10  # Google reads 32 words of a query, and each OR is one
 _GOOGLE_LANGUAGES = {
@@ -85,6 +86,15 @@ def with_sites(request: SearchRequest, max_length: int = 2000) -> str:
     for operator in operators:
         if len(query) + len(operator) < max_length:
             query += f" {operator}"
+    return query
+
+
+def with_dates(query: str, request: SearchRequest) -> str:
+    """A query with the dates as Google's operators, which it obeys where it ignores the range in `tbs`."""
+    if request.date_after:
+        query += f" after:{request.date_after}"
+    if request.date_before:
+        query += f" before:{day_after(request.date_before)}"
     return query
 
 
