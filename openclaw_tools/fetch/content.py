@@ -1,5 +1,6 @@
 """From a reply's bytes to text, on a thread or in a child process."""
 
+import codecs
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
@@ -24,7 +25,9 @@ async def read_content(reply: Reply, format: Format, mode: Mode) -> ParsedDocume
         advice = "Part of such a file cannot be read. Try another source, or a larger maxResponseBytes."
         raise Failure("bad_reply", f"{reply.cut} {advice}")
     refresh = reply.headers.get("refresh")
-    return await read_document(RawDocument(reply.body, format, reply.url, mode, charset_of(reply), refresh))
+    # JSON is UTF-8 whatever its header says (RFC 8259), but an old server's may really be Latin-1.
+    charset = "utf-8" if format in ("json", "notebook") and _is_utf_8(reply.body) else charset_of(reply)
+    return await read_document(RawDocument(reply.body, format, reply.url, mode, charset, refresh))
 
 
 async def read_document(document: RawDocument) -> ParsedDocument:
@@ -42,3 +45,11 @@ async def read_document(document: RawDocument) -> ParsedDocument:
 def off_loop(size: int, function: Callable[[], T]) -> Awaitable[T]:
     """Call a function whose cost goes by `size`, in bytes or characters. Cancelling drops it if it waits."""
     return (_large_jobs if size > _LARGE else _small_jobs).run(function)
+
+
+def _is_utf_8(body: bytes) -> bool:
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(body)  # which allows for a cut in the last character
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -262,3 +262,15 @@ def test_a_paced_batch_waits_outside_its_deadlines(site):
     client, started = local(2, {"rate_limit": {"web_fetch": 10}}), time.monotonic()
     pages = client.fetch_many([f"{site.url}/{number}" for number in range(35)], concurrency=35)
     assert ([page.kind for page in pages], time.monotonic() - started > 2) == (["page"] * 35, True)
+
+
+@pytest.mark.parametrize("label", ["iso-8859-1", "us-ascii", "utf-16"])
+@pytest.mark.parametrize("kind", ["application/json", "application/ld+json"])
+def test_json_is_utf_8_whatever_its_header_says(site, kind, label):
+    url = site.serve("/a", '{"city": "Zürich 東京"}'.encode(), type=f"{kind}; charset={label}")
+    assert '"Zürich 東京"' in local().fetch(url).text
+
+
+def test_json_that_is_not_utf_8_is_read_as_its_header_says(site):
+    url = site.serve("/a", '{"city": "Zürich"}'.encode("latin-1"), type="application/json; charset=latin1")
+    assert '"Zürich"' in local().fetch(url).text
