@@ -194,6 +194,27 @@ def test_what_only_lines_up_is_no_table(page):
     assert "|" not in text_of(page)
 
 
+def test_a_table_that_goes_on_over_the_page_has_its_header_again():
+    header, rows = ("Port", "Ships", "Berths"), [("Oslo", "4", "2"), ("Hull", "9", "5")]
+    pages = (table(*part, lefts=(72, 200, 300)) for part in ([header, *rows], rows))
+    assert text_of(*pages).endswith(f"[Page 2]\n\n{markdown(header, *rows)}")
+
+
+def test_a_value_that_is_centred_beside_its_label_stays_with_it():
+    header = table(("Port", "Ships", "Berths"), ("Hull", "9", "5"), lefts=(72, 200, 300))
+    row = at(72, 472, "Newcastle") + at(72, 458, "Upon Tyne") + at(200, 465, "4") + at(300, 465, "2")
+    assert text_of(header + row).endswith("| Newcastle Upon Tyne | 4 | 2 |")
+
+
+def test_a_glossary_keeps_its_lines():
+    page = table(
+        ("ebb", "the tide as it runs out to the sea"),
+        ("flood", "the tide as it runs in to the land"),
+        lefts=(72, 150),
+    )
+    assert text_of(page) == "ebb the tide as it runs out to the sea\nflood the tide as it runs in to the land"
+
+
 PROSE = "The ferry leaves the north quay each morning and comes back before the"
 
 

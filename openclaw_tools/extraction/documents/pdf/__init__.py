@@ -19,7 +19,7 @@ import pypdfium2  # type: ignore[import-untyped]
 
 from openclaw_tools.common.invisible import strip_invisible
 from openclaw_tools.common.obstacles import Cause, Obstacle
-from openclaw_tools.extraction.documents.pdf.blocks import body_style, find_blocks
+from openclaw_tools.extraction.documents.pdf.blocks import body_style, find_blocks, repeat_headers
 from openclaw_tools.extraction.documents.pdf.forms import add_fields
 from openclaw_tools.extraction.documents.pdf.headings import mark_headings, read_outline
 from openclaw_tools.extraction.documents.pdf.layout import PdfPage, upright
@@ -67,6 +67,7 @@ def read_pdf(data: bytes, mode: Mode = "markdown") -> Extracted:
     for page in pages:
         drop_line_numbers(page)
         page.blocks = find_blocks(page, body)
+    repeat_headers(pages)
     mark_headings(pages, outline, body)
     texts = write_pages(pages, body, mode)
     text, anchors = _join(pages, texts) if total > 1 else (texts[0], {})

@@ -4,15 +4,18 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from openclaw_tools.extraction.documents.pdf.cells import is_figure
 from openclaw_tools.extraction.documents.pdf.columns import in_reading_order
 from openclaw_tools.extraction.documents.pdf.grids import ruled_tables
 from openclaw_tools.extraction.documents.pdf.layout import (
+    BULLETS,
     LINE_END_HYPHEN,
     Body,
     Font,
     Line,
     Paragraph,
     PdfPage,
+    Rule,
     Span,
     Table,
     without_spans,
@@ -29,6 +32,7 @@ _MAX_FORMULA_STEP = 4.0
 
 ITEM = re.compile(r"(?:[•◦▪■●○‣*–-]|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4})[.)]|\[\w{1,12}\]) ")
 _WORDS = re.compile(r"[^\W\d]{3} [^\W\d]{2}|[^\W\d]{7}")
+_TYPED_RULE = re.compile(r"[-_=─]{20,}")
 _SENTENCE_END = re.compile(r"[.!?:。！？][\"'”’)\]]*$")
 
 
@@ -53,6 +57,7 @@ def body_style(pages: list[PdfPage]) -> Body:
 
 def find_blocks(page: PdfPage, body: Body) -> list[Paragraph | Table]:
     """Return the page's tables and paragraphs, in reading order."""
+    _take_typed_rules(page, body)
     items = _with_tables(list(page.lines), list(ruled_tables(page.lines, page.rules)))
     blocks: list[Paragraph | Table] = []
     for part in _parts(items):
@@ -65,6 +70,29 @@ def find_blocks(page: PdfPage, body: Body) -> list[Paragraph | Table]:
         ):
             blocks += [inner] if isinstance(inner, Table) else _paragraphs(inner, body)
     return blocks
+
+
+def repeat_headers(pages: list[PdfPage]) -> None:
+    """Give a table that goes on from the page before its header, if it starts with figures instead."""
+    for before, page in pairwise(pages):
+        start, rest = next(reversed(before.blocks), None), next(iter(page.blocks), None)
+        if isinstance(start, Table) and isinstance(rest, Table) and len(start.rows[0]) == len(rest.rows[0]):
+            header, last, first = (
+                list(map(is_figure, row)) for row in (start.rows[0], start.rows[-1], rest.rows[0])
+            )
+            if first == last and any(first) and not any(header):
+                rest.rows.insert(0, start.rows[0])
+
+
+def _take_typed_rules(page: PdfPage, body: Body) -> None:
+    """Make rules of the lines of dashes with which a typewritten table is ruled. A listing keeps its own."""
+    typed = [
+        line
+        for line in page.lines
+        if _TYPED_RULE.fullmatch(line.text) and line.font.is_monospaced <= body.font.is_monospaced
+    ]
+    page.rules.horizontal.extend(Rule(line.baseline, line.left, line.right) for line in typed)
+    page.lines = [line for line in page.lines if line not in typed]
 
 
 def _with_tables(lines: list[Line], tables: list[tuple[Table, list[Span]]]) -> list[Line | Table]:
@@ -120,8 +148,12 @@ def _continues(lines: list[Line], line: Line, body: Body) -> bool:
         return drop < 2 * body.leading + _MAX_EXTRA_SPACE
     if drop > body.leading + _MAX_EXTRA_SPACE:
         return False
+    if above.font.is_monospaced != line.font.is_monospaced and len(above.spans) == len(line.spans) == 1:
+        return abs(line.left - above.left) < _MIN_INDENT * line.size and not has_ended
     if above.font.is_bold != line.font.is_bold:
         return runs_on
+    if above.font.is_bold and line.text.startswith(BULLETS):
+        return False  # a list under its heading
     if not has_ended or ITEM.match(line.text) or ITEM.match(above.text):
         return True
     # With no space between them, a paragraph shows by its indent, or by the short line before it.

@@ -18,17 +18,23 @@ def is_figure(text: str) -> bool:
 
 def rows_in_band(lines: list[Cells], index: int, bands: int) -> list[Cells]:
     """Return the rows that stand between two horizontal rules, in band `index` of a table's `bands`."""
-    records = [cells for cells in lines if cells[0] and any(map(is_figure, cells[1:]))]
     is_ruled_off = bands >= _MIN_RULED_ROWS or (index == 0 and bands > 1)
-    if is_ruled_off and len(records) < 2:
-        return [_merged(lines)]
+    has_one_value_line = sum(any(map(is_figure, cells[1:])) for cells in lines) == 1
+    if (is_ruled_off and sum(map(_is_record, lines)) < 2) or (bands > 2 and has_one_value_line):
+        return [merged(lines)]
     rows = [lines[0]]
     for cells in lines[1:]:
         if _wraps(rows[-1], cells):
-            rows[-1] = _merged([rows[-1], cells])
+            rows[-1] = merged([rows[-1], cells])
         else:
             rows.append(cells)
     return rows
+
+
+def _is_record(cells: Cells) -> bool:
+    """Whether a line has a figure beside something else. One in brackets qualifies the figure above it."""
+    has_figure = any(is_figure(cell) and cell[0] not in "([" for cell in cells[1:])
+    return has_figure and sum(map(bool, cells)) > 1
 
 
 def _wraps(row: Cells, cells: Cells) -> bool:
@@ -46,10 +52,11 @@ def _wraps(row: Cells, cells: Cells) -> bool:
 
 
 def _runs_on(above: str, below: str) -> bool:
-    if above.endswith((LINE_END_HYPHEN, ",")):
+    if above.endswith((LINE_END_HYPHEN, ",", "/", "&")):
         return True
     return above[:1].isupper() and not above.endswith(":") and (below[0].islower() or below[0] == "(")
 
 
-def _merged(lines: list[Cells]) -> Cells:
+def merged(lines: list[Cells]) -> Cells:
+    """Return the lines of one row as that row."""
     return [unwrapped(column) for column in zip(*lines, strict=True)]

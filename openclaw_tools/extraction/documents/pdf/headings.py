@@ -171,14 +171,12 @@ def _stands_out(paragraph: Paragraph, body: Body) -> bool:
 
 
 def _heads(paragraph: Paragraph, following: Paragraph | Table | None, body: Body) -> bool:
-    """A heading has its text below it, which the labels of a chart do not."""
+    """A heading of the body's size has its text below it, which the labels of a chart do not."""
     last = paragraph.lines[-1]
-    if not isinstance(following, Paragraph):
-        return following is not None or last.size >= _MIN_LARGER * body.size
+    if last.size >= _MIN_LARGER * body.size or not isinstance(following, Paragraph):
+        return True
     below = following.lines[0]
-    return last.size >= _MIN_LARGER * body.size or (
-        below.baseline < last.baseline and below.size >= _MIN_SIZE * body.size
-    )
+    return below.baseline < last.baseline and below.size >= _MIN_SIZE * body.size
 
 
 def _title(page: PdfPage, headings: list[Paragraph], body: Body) -> Paragraph | None:

@@ -11,13 +11,14 @@ from typing import NamedTuple
 # PDFium joins a word that a hyphen broke across lines, and leaves this mark in it.
 LINE_END_HYPHEN = "\ufffe"
 
+BULLETS = tuple("•◦▪■●○‣")
 MARKER = re.compile(r"[^\w\s]|o|\(?(?:\d{1,3}|[a-zA-Z]|[ivx]{1,4})[.)]|\[\w{1,12}\]|\d{1,2}(?:\.\d{1,2})+\.")
 """The bullet, number or letter of a list's item."""
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u9fff\uff00-\uffef]{2}")
-_OPEN_END = re.compile(rf"(?:{LINE_END_HYPHEN}|\w[-–/])$")
+_OPEN_END = re.compile(rf"(?:{LINE_END_HYPHEN}|\w[-–—/])$")
 
 Direction = tuple[float, float]
 """The unit vector of writing."""

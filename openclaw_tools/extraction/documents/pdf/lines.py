@@ -9,7 +9,7 @@ from typing import NamedTuple
 from turbohtml import Element, Text
 
 from openclaw_tools.common.invisible import strip_invisible
-from openclaw_tools.extraction.documents.pdf.layout import Direction, Font, Line, Rule, Span, upright
+from openclaw_tools.extraction.documents.pdf.layout import BULLETS, Direction, Font, Line, Rule, Span, upright
 from openclaw_tools.extraction.documents.pdf.runs import Run, TextLayer
 from openclaw_tools.extraction.html.visible.notation import write_notation
 
@@ -23,6 +23,7 @@ _MIN_WORD_GAP = 0.15
 _MAX_SCRIPT_GAP = 0.5
 _MIN_SPAN_GAP = 0.95
 _MIN_FIGURE_GAP = 0.5  # wider than the space in "1 500"
+_MAX_MARKER_GAP = 2.0  # after a bullet or a footnote's number
 _MAX_PROSE_ADVANCE = 0.56  # for each character, with its share of the spaces
 
 _LEADER = "...."
@@ -61,7 +62,7 @@ def read_lines(layer: TextLayer, runs: list[Run], direction: Direction, walls: l
         if first.direction != direction:
             spans = [_turned(span, first.direction, direction) for span in spans]
         if spans := [span for span in spans if span.text]:
-            lines.append(Line(spans))
+            lines.append(Line(_with_bullets_joined(spans)))
     return lines
 
 
@@ -80,10 +81,9 @@ def _group_runs(layer: TextLayer, runs: list[Run]) -> Iterator[list[_Piece]]:
             space = "\n" if space or not _continues(layer, last.run, run) else ""
         elif last.script or shift >= _MIN_DROP:
             gap = (run.left - layer.right(last.run.end - 1, last.run)) / em
-            touches = -1 < gap < _MAX_SCRIPT_GAP
-            if touches and len(line) == 1 and _script(layer, base, run) == "sup":
+            if -1 < gap < _MAX_MARKER_GAP and len(line) == 1 and _script(layer, base, run) == "sup":
                 line[0] = last = last._replace(script="sup")  # a footnote's number, or an isotope's
-            elif touches:
+            elif -1 < gap < _MAX_SCRIPT_GAP:
                 script = _script(layer, run, base)
             if script:
                 space = " " if script == last.script and space == " " else ""
@@ -161,6 +161,22 @@ def _is_gap(layer: TextLayer, run: Run, last: int, following: int, walls: list[f
     if gap >= _MIN_FIGURE_GAP and _FIGURES.search(layer.text, last - 1, last + 5):
         return True
     return gap > _MIN_WORD_GAP and any(start - 1 <= wall <= end + 1 for wall in walls)
+
+
+def _with_bullets_joined(spans: list[Span]) -> list[Span]:
+    """A bullet belongs to the text after it. A row of them is a table's ticks."""
+    joined = spans[:1]
+    for span in spans[1:]:
+        bullet = joined[-1]
+        if (
+            bullet.text in BULLETS
+            and span.text not in BULLETS
+            and 0 < span.left - bullet.right < _MAX_MARKER_GAP * span.size
+        ):
+            span.text, span.left = f"{bullet.text} {span.text}", bullet.left
+            joined.pop()
+        joined.append(span)
+    return joined
 
 
 def _span(layer: TextLayer, pieces: list[_Piece]) -> Span:

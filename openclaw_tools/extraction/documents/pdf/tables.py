@@ -6,18 +6,17 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise, takewhile
 from statistics import median
 
-from openclaw_tools.extraction.documents.pdf.cells import Cells, is_figure, rows_in_band
+from openclaw_tools.extraction.documents.pdf.cells import Cells, is_figure, merged, rows_in_band
 from openclaw_tools.extraction.documents.pdf.layout import MARKER, Body, Line, Rule, Span, Table, rows_of
 
 _MAX_COLUMNS = 60
 _MAX_SPACING = 1.2
 _MAX_ROW_GAP = 4.0  # in ems
-_MAX_LONE_LINES = 3  # between two rows: a cell that wraps, or a row with one value
 _MAX_CELL_LINES = 8
 _MAX_SHORT_CHARS = 25
 _MIN_CODE_SHARE = 0.3
 _MIN_FULL_SHARE = 0.4
-_MIN_ROW_HEIGHT = 0.9  # in ems; the parts of a fraction are nearer
+_MIN_ROW_HEIGHT = 0.85  # in ems; the parts of a fraction are nearer
 _MAX_HEAD_HEIGHT = 5.0
 
 _SECTION = re.compile(r"\d\d?(?:\.\d\d?)*")
@@ -32,7 +31,7 @@ def aligned_tables(lines: list[Line], floors: list[Rule], body: Body) -> Iterato
     """Yield each table with the spans that went into it. `floors` are the page's horizontal rules."""
     lines = _side_by_side(lines)
     for stretch in _stretches(lines):
-        rows = lines[stretch.start : stretch.stop]
+        rows = _above_closing_rule(lines[stretch.start : stretch.stop], floors)
         columns = _columns(rows)
         if (
             not 2 <= len(columns) <= _MAX_COLUMNS
@@ -49,6 +48,22 @@ def aligned_tables(lines: list[Line], floors: list[Rule], body: Body) -> Iterato
         cells = _cells(rows, columns, heights, floors)
         if _holds_data(cells) and (len(heights) > 1 or _stands_without_rules(cells, rows)):
             yield Table(cells), [span for row in rows for span in row.spans]
+
+
+def _above_closing_rule(rows: list[Line], floors: list[Rule]) -> list[Line]:
+    """Leave out the notes under a table's last rule, unless they have the shape of its rows."""
+    first = rows[0]
+    heights = [
+        rule.at
+        for rule in floors
+        if rule.start < first.right
+        and first.left < rule.end
+        and rows[-1].baseline - 2 * first.size < rule.at < first.baseline
+    ]
+    inside = [row for row in rows if row.baseline > min(heights)] if len(set(heights)) > 1 else rows
+    shapes = {len(row.spans) for row in inside if len(row.spans) > 1}
+    notes = rows[len(inside) :]
+    return rows if len(inside) <= len(notes) or any(len(row.spans) in shapes for row in notes) else inside
 
 
 def _heading_lines(before: list[Line], first: Line, across: list[Rule]) -> list[Line]:
@@ -76,8 +91,23 @@ def _cells(rows: list[Line], columns: list[_Column], heights: list[float], floor
                 line, cells, columns, [rule for rule in floors if rule.at > bands[0][-1].baseline]
             )
             _spread_by_pattern(cells, placed[0][-1])
-    cells_by_row = [row for index, band in enumerate(placed) for row in rows_in_band(band, index, len(bands))]
+    levelled = [_levelled(band, cells) for band, cells in zip(bands, placed, strict=True)]
+    cells_by_row = [
+        row for index, band in enumerate(levelled) for row in rows_in_band(band, index, len(bands))
+    ]
     return [list(row) for row in zip(*filter(any, zip(*cells_by_row, strict=True)), strict=True)]
+
+
+def _levelled(lines: list[Line], placed: list[Cells]) -> list[Cells]:
+    """Join lines that are half a line apart, as where a value is centred beside a label that wraps."""
+    rows = placed[:1]
+    for (above, line), cells in zip(pairwise(lines), placed[1:], strict=True):
+        has_room = not any(is_figure(old) and new for old, new in zip(rows[-1], cells, strict=True))
+        if has_room and above.baseline - line.baseline < _MIN_ROW_HEIGHT * line.size:
+            rows[-1] = merged([rows[-1], cells])
+        else:
+            rows.append(cells)
+    return rows
 
 
 def _spread_by_pattern(cells: Cells, below: Cells) -> None:
@@ -150,10 +180,10 @@ def _stretches(lines: list[Line]) -> Iterator[range]:
                     break
                 if _is_row(line):
                     stop = index + 1
-                elif index - stop >= _MAX_LONE_LINES or _crosses(line, lines[max(start, stop - 3) : stop]):
+                elif index - stop >= _MAX_CELL_LINES or _crosses(line, lines[max(start, stop - 3) : stop]):
                     break
             if stop - start > 1:
-                stop += _wrapped_after(lines[start:stop], lines[stop : stop + _MAX_LONE_LINES])
+                stop += _wrapped_after(lines[start:stop], lines[stop : stop + _MAX_CELL_LINES])
                 yield range(start, stop)
         start = stop
 
@@ -180,8 +210,11 @@ def _wrapped_after(rows: list[Line], following: list[Line]) -> int:
     last = rows[-1]
     spacing = _MAX_SPACING * max(rows[-2].baseline - last.baseline, last.size)
     for count, (above, line) in enumerate(pairwise([last, *following])):
-        is_cell = line.left > last.spans[0].right or line.text[0].islower()
-        if not is_cell or not 0 < above.baseline - line.baseline <= spacing or _crosses(line, rows):
+        drop = above.baseline - line.baseline
+        is_cell = (
+            line.left > last.spans[0].right or line.text[0].islower() or drop < _MIN_ROW_HEIGHT * line.size
+        )
+        if not is_cell or not 0 < drop <= spacing or _crosses(line, rows):
             return count
     return len(following)
 

@@ -85,7 +85,8 @@ def _separator(above: Line, line: Line, margin: float) -> str:
         and not ITEM.match(line.text)
         and (line.baseline > above.baseline or not had_room(above, line, margin))
         and not _LEADER.search(above.text)
-        and (len(above.spans) == 1 or line.text[0].islower() or ITEM.match(above.text))
+        and len(line.spans) == 1
+        and (len(above.spans) == 1 or (line.left > above.left + line.size and not line.text[0].isdigit()))
     )
     return space_between(above.text, line.text) if is_wrapped else "\n"
 
