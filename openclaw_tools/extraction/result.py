@@ -21,7 +21,7 @@ class Extracted:
         text: Its main content, or "".
         truncated: Whether a limit cut the text short.
         warning: A sentence that says what was left out and why, if that is most of the page.
-        partial: Whether text that a reader sees was left out, which the mode "full" would keep.
+        partial: Whether `text` is a selection from a web page, of which the mode "full" may give more.
         published: The day of publication, as an ISO date.
         updated: The day of the last change, as an ISO date.
         author: The author's name.

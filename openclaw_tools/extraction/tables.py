@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from openclaw_tools.extraction.result import Mode
 
 _MAX_HEADER_ROWS = 4
-# Repeats may add this many times a table's own text. Past that, the costliest values are written once.
+# Repeats may add this many times a table's own size. Past that, the costliest values are written once.
 _MAX_GROWTH = 10
 
 _Cell = TypeVar("_Cell")
@@ -53,7 +53,7 @@ def unmerge(
         grid: Rows of equal length, which are changed on the way.
         merges: The merged cells. What reaches past the grid is ignored.
         header_rows: How many rows at the top the source marks as headers. 0 leaves it to the merges.
-        size: The length of a cell's text.
+        size: The length of a cell, which is 0 for an empty one.
         join: Makes a new cell that says what the given ones say.
     """
     height, width = len(grid), len(grid[0])
@@ -131,7 +131,7 @@ def _repeat(
     def cost(merge: Merge) -> int:
         return size(grid[merge.rows.start][merge.columns.start]) * len(merge.rows) * len(merge.columns)
 
-    allowance = _MAX_GROWTH * sum(size(cell) for row in grid for cell in row)
+    allowance = _MAX_GROWTH * sum(size(cell) + len(" | ") for row in grid for cell in row)
     repeated = [merge for merge in merges if len(merge.columns) < len(grid[0]) and cost(merge)]
     for merge in sorted(repeated, key=cost):
         allowance -= cost(merge)

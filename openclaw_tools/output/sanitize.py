@@ -58,17 +58,17 @@ def strip_controls(text: str) -> str:
 
 
 def inert(text: str) -> str:
-    """Both steps, in the order in which the first cannot undo the second."""
+    """Strip controls and then sanitize, so that the stripping cannot put a token together."""
     return sanitize(strip_controls(text))
 
 
 def inert_page(text: str) -> str:
-    """`inert` for a page, where `<s>` or `[INST]` may be code to read. A space breaks those: `<s >`."""
+    """Make a page inert. There `<s>` or `[INST]` may be code to read, so a space breaks it: `<s >`."""
     return sanitize(_CODE_LIKE_TOKEN.sub(r"\g<0> ", strip_controls(text)))
 
 
 def _without_plain_ascii(text: str) -> str:
-    """The little that most texts leave for a pattern to scan. `translate` skips the rest far faster."""
+    """Return the little that most texts leave for a pattern to scan. `translate` skips the rest faster."""
     return text.encode(errors="ignore").translate(None, _PLAIN_ASCII).decode()
 
 

@@ -53,6 +53,7 @@ def read(page):
             "no such page",
         ),
         ("<title>Acme | Seite nicht gefunden</title><h1>Hoppla</h1>", "no such page"),
+        (f"<title>404 - Page not found</title><h1>Sorry</h1>{PROSE[:900]}", "no such page"),
         ("<h1>404</h1><p>The page that you wanted has sailed.", "no such page"),
         ("<h1>Ennen kuin jatkat</h1><form action=/consent/save><button>Hyväksy</button></form>", "consent"),
     ],

@@ -66,6 +66,18 @@ def test_repeats_do_not_multiply_a_page():
     assert text_of(page).count("word") == 250
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<table><tr><th>a<th>b<th>c<tr><td>d<td colspan=2>" * 12,
+        f"<table><tr><td rowspan=999>a{'<a href=/x>b</a>' * 200}<td>c" + "<tr><td>c" * 998,
+    ],
+    ids=["nested", "much markup"],
+)
+def test_repeats_do_not_compound(page):
+    assert len(markdown(page)) < 3 * len(page)
+
+
 def test_rows_of_text_are_written_as_a_pages_are():
     rows = [["Census", "", ""], ["Town", "People", ""], ["", "2010", "2020"], ["Ely|Ouse", "n/a"]]
     merges = [Merge(range(1), range(3)), Merge(range(1, 2), range(1, 3)), Merge(range(3, 9), range(1, 3))]
@@ -143,6 +155,7 @@ def test_a_table_of_data_is_not_dropped_for_its_name(wrapped, is_kept):
         ("<b>1,200</b><span><a href=#n3>3</a></span>", "{}1,200{}[3]"),
         ("1,200<sup>[<a href=#n3>3</a>]</sup>", "1,200[3]"),
         ("1,200<sup><a href=#n3>[3]</a></sup>", "1,200[3]"),
+        ("1,200<sup><a href=#a>1</a>,<a href=#b>2</a></sup>", "1,200[1],[2]"),
         ("See section <a href=#s3>3</a>.", "See section 3."),
         ("<sup>3</sup>Counted in May", "^3 Counted in May"),
     ],
@@ -187,6 +200,8 @@ def test_a_hidden_note_stays_hidden():
             "In 2024 the words",
         ),
         ("<p>We use <span class=a>Java</span><span class=b>Script</span> here", "We use JavaScript here"),
+        ("<div><span>Anna</span><span>Berlin</span></div>", "Anna Berlin"),
+        ("<a href=/><span class=logo-dark>Git</span><span class=logo-light>Hub</span></a>", "GitHub"),
         ("<h1><span>Java</span><span>Script</span></h1>", "JavaScript"),
         (
             "<span class=sig-prename>os.</span><span class=sig-name>getcwd</span><span>()</span>",

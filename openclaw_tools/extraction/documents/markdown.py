@@ -114,7 +114,7 @@ class _Mark(NamedTuple):
 
 
 def _may_hide(markdown: str) -> bool:
-    """A quick test that spares most documents the parser."""
+    """Tell whether the text has a tag or a definition. Most have neither, and need no parser."""
     return _MAY_HIDE.search(markdown) is not None
 
 
@@ -204,7 +204,7 @@ def _hides(mark: _Mark) -> bool:
 
 
 def _unused(markdown: str, definitions: list[tuple[str, Span]]) -> Iterator[Span]:
-    """`[//]: # (words)` is the usual way to write a comment without HTML."""
+    """Yield the definitions that nothing refers to, such as the comment `[//]: # (words)`."""
     mentions = Counter(map(_normalized, _LABEL.findall(markdown) if definitions else ()))
     own_labels = (_LABEL.search(markdown, *span) for _, span in definitions)
     defined = Counter(_normalized(match[1]) for match in own_labels if match)

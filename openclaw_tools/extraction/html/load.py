@@ -164,12 +164,12 @@ def _assemble_streamed(document: Document) -> None:
 
 
 def _is_in_place(slot: Element, document: Document) -> bool:
-    """Segments fill slots of the page itself, and must not build a tree deeper than a parser would."""
+    """Tell whether the slot is in the page itself, and no deeper than a parser would nest."""
     return document in islice(slot.ancestors, _MAX_SLOT_DEPTH) and not slot.closest(_SEGMENTS)
 
 
 def _remove_fallback(slot: Element) -> None:
-    """What shows meanwhile runs up to the comment that closes the boundary."""
+    """Remove what shows until the segment comes, up to the comment that closes the boundary."""
     fallback: list[Node] = []
     for node in islice(slot.next_siblings, _MAX_FALLBACK_NODES):
         if isinstance(node, Comment) and node.data == "/$":

@@ -20,7 +20,6 @@ from openclaw_tools.extraction.html.select.headline import find_headline
 from openclaw_tools.extraction.html.select.hints import Genre, find_genre
 from openclaw_tools.extraction.html.select.losses import (
     describe_cut,
-    describe_hidden,
     describe_loss,
     describe_paywall,
 )
@@ -95,24 +94,20 @@ def extract_without(
     else:
         onward = None if has_content else find_sole_frame(source, url, base_url, obstacle)
 
-    warning = None
-    if not fuller:
-        warning = describe_hidden(draft, hidden) or (
-            None if mode == "full" else describe_loss(draft, frame_text)
-        )
-    if draft.is_dated and not obstacle:
-        warning = describe_paywall(source, schema, size.text) or warning
+    paywall = describe_paywall(source, schema, size.text) if draft.is_dated and not obstacle else None
+    loss = None if fuller else describe_loss(draft, hidden, frame_text, is_full=mode == "full")
+    if mode == "full" or not size.text:  # a page that is all navigation is still worth reading
+        whole = visible_body(parse(source)).body
+        content = max(whole, fuller or whole, key=text_length)
 
-    # A page that is all navigation is still worth reading.
-    if mode == "full" or not size.text:
-        content = max(visible_body(parse(source)).body, content, key=text_length)
     text, anchors = render(content, mode, base_url)
     excess_chars = max(0, len(text) - MAX_TEXT_CHARS)
+    cut = describe_cut(len(source), cut_chars) or describe_cut(MAX_TEXT_CHARS, excess_chars)
     return Extracted(
         title,
         text[:MAX_TEXT_CHARS],
         truncated=bool(cut_chars or excess_chars),
-        warning=describe_cut(len(source), cut_chars) or describe_cut(MAX_TEXT_CHARS, excess_chars) or warning,
+        warning=cut or paywall or loss,
         partial=mode != "full",
         published=published,
         updated=updated,

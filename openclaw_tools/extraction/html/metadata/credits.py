@@ -119,7 +119,7 @@ class Credits:
             yield from self._tags.get(name, ())[:1]
 
     def _sole_date(self, headline: Element | None) -> list[str]:
-        """A date further from the headline counts if it is marked as one, and the page has no other."""
+        """Return the page's only day that is marked as a date, however far from the headline it is."""
         scope = headline and headline.closest("body")
         marked = scope.select("time, [class*=date]") if scope else []
         if len(marked) > _MAX_MARKED_DATES:
@@ -145,7 +145,7 @@ class Credits:
             yield self._tags.get(name, [])
 
     def _is_the_site(self, name: str) -> bool:
-        """Many a site names itself where it has no author to name. A person's blog bears their name."""
+        """Tell whether the site names itself for want of an author. A person's blog bears their name."""
         is_personal = len(name.split()) in (2, 3) and name.istitle()
         return not is_personal and name in self._tags.get("ogsitename", ())
 
@@ -217,7 +217,7 @@ def _bylines(headline: Element | None) -> Iterator[list[str]]:
 
 
 def _whole_name(text: Text) -> str:
-    """A first name and a surname may each have an element of their own."""
+    """Return the whole name, where a first name and a surname each have an element of their own."""
     marked = text.parent.closest(_AUTHOR_ELEMENTS) if text.parent else None
     whole = " ".join(marked.stripped_strings) if marked and len(text.data.split()) == 1 else text.data
     return whole if whole.startswith(text.data.strip()) and len(whole.split()) <= 3 else text.data

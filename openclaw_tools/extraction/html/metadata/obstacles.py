@@ -116,7 +116,10 @@ _ERROR_LINE = re.compile(
 )
 _TITLE_SEPARATOR = re.compile(r" [-–—|·•:]+ |\|")
 _MAX_ERROR_LINE_CHARS = 120
-_MAX_ERROR_PROSE = 400  # an apology, where an article about such errors has more
+# An error page has an apology and perhaps some teasers, where an article about such errors has more prose.
+_MAX_ERROR_PROSE = 1_500
+_MAX_PROSE_UNDER_STATUS = 400  # "404 Not Found" is also the title of short entries in references
+_STATUS_NAME = re.compile(r"(?:\W|404|http|error|not found)*", re.IGNORECASE)
 
 # What loads beside a page's content does not make the page a shell.
 _LOADING = re.compile(
@@ -168,7 +171,11 @@ def _says_not_found(title: str, content: Element, size: Size) -> bool:
     lines = [first, *(part for part in others if part.strip() != "404"), heading.text if heading else ""]
     if size.text <= _MAX_LABEL_BYTES * 2:
         lines += [line for line in content.to_text().splitlines() if line.strip() != "404"]
-    return any(_ERROR_LINE.fullmatch(" ".join(line.split())[:_MAX_ERROR_LINE_CHARS]) for line in lines)
+    shortened = (" ".join(line.split())[:_MAX_ERROR_LINE_CHARS] for line in lines)
+    return any(
+        size.prose <= _MAX_PROSE_UNDER_STATUS or not _STATUS_NAME.fullmatch(line)
+        for line in filter(_ERROR_LINE.fullmatch, shortened)
+    )
 
 
 def _find_stand_in(source: str, title: str, text: str) -> Obstacle | None:
@@ -227,7 +234,7 @@ def _blocks_the_page(element: Element) -> bool:
 
 
 def _awaits_scripts(document: Document, text: str, size: int) -> bool:
-    """A page with scripts says nothing, or one word that trails off, or that it needs them."""
+    """Tell whether a page with scripts says nothing, one word that trails off, or that it needs them."""
     if size > _MAX_LABEL_BYTES or _SENTENCE_END.search(text):
         return False
     if not text or text.rstrip().endswith(("...", "…")):

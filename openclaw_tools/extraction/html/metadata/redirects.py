@@ -92,7 +92,7 @@ def _is_shown(frame: Element) -> bool:
 
 
 def _main_frame(frameset: Element) -> str | None:
-    """Choose by name, then by area. Of equals the last wins, since menus come first."""
+    """Return the address of the main frame, by name and then by area. Of equals the last wins."""
     areas = {frameset: 1.0}
     for parent in (frameset, *frameset.select("frameset")):
         children = [child for child in parent if isinstance(child, Element)]

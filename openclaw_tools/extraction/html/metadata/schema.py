@@ -43,7 +43,7 @@ def is_article(item: Item) -> bool:
 
 
 def as_list(value: Any) -> list[Any]:
-    """Any property may hold one value or several."""
+    """Return the values of a property, which may hold one or several."""
     return value if isinstance(value, list) else [value]
 
 

@@ -65,7 +65,8 @@ def take_markers(marked: str, names: list[list[str]]) -> tuple[str, dict[str, in
 
 
 def _first_texts(content: Element, targets: list[Element]) -> dict[Node, Text | None]:
-    """Work backwards, so that no search goes past the next target."""
+    """Return the first text at or after each target."""
+    # Working backwards, no search goes past the next target.
     found: dict[Node, Text | None] = {}
     walker = TreeWalker(content)
     for target in reversed(targets):

@@ -25,10 +25,10 @@ _Grid = list[list[Element]]
 
 def tidy_tables(content: Element) -> None:
     """Leave only tables that Markdown can write: rectangular, with no spans, captions or blocks."""
-    # All are judged first, since a table is judged by the tables in it too.
-    tables = [(table, _data_rows(table)) for table in content.select("table")]
-    for table, rows in reversed(tables):
-        if rows and (placed := _place(rows)):
+    for table in content.select("table"):
+        if table.parent is None:  # it has become a run of text in another table's cell
+            continue
+        if (rows := _data_rows(table)) and (placed := _place(rows)):
             _rebuild(table, rows, *placed)
         else:
             _dissolve(table)
@@ -96,7 +96,7 @@ def _place(rows: list[Row]) -> tuple[_Grid, list[Merge]] | None:
 
 
 def _rows_left_in_group(rows: list[Row]) -> list[int]:
-    """A span ends with its `<thead>` or `<tbody>`."""
+    """Return how far down each row can span, since a span ends with its `<thead>` or `<tbody>`."""
     groups = groupby(rows, key=lambda row: row.element.closest("thead, tbody, tfoot"))
     return [left for _, group in groups for left in range(len(list(group)), 0, -1)]
 
@@ -113,9 +113,9 @@ def _blanks(count: int) -> list[Element]:
 
 def _rebuild(table: Element, rows: list[Row], grid: _Grid, merges: list[Merge]) -> None:
     header_rows = _count_header_rows(rows)
-    for block in table.select(_BLOCKS):
+    for block in reversed(table.select(_BLOCKS)):
         _write_in_line(block)
-    titles, (header, *body) = unmerge(grid, merges, header_rows=header_rows, size=text_length, join=_joined)
+    titles, (header, *body) = unmerge(grid, merges, header_rows=header_rows, size=_size, join=_joined)
     rebuilt = Element("table")
     table.insert_after(*titles, rebuilt)
     for title in titles:
@@ -135,6 +135,11 @@ def _rebuild(table: Element, rows: list[Row], grid: _Grid, merges: list[Merge]) 
         table.decompose()
 
 
+def _size(cell: Element) -> int:
+    """Return what a copy of the cell would cost, which is nothing if it has no text."""
+    return len(cell.html) if any(cell.stripped_strings) else 0
+
+
 def _joined(cells: list[Element]) -> Element:
     joined = Element("td")
     for cell in cells:
@@ -149,7 +154,8 @@ def _write_in_line(block: Element) -> None:
         texts = (line.replace(" ", f"{NOT_BLANK} ") for line in block.text.expandtabs(4).splitlines())
         lines = [[Element("code", children=[Text(text)])] for text in texts if text]
     else:
-        lines = [[cell for cell in row.cells if text_length(cell)] for row in own_rows(block)]
+        rows = [block.select("caption"), *(row.cells for row in own_rows(block))]
+        lines = [list(filter(text_length, cells)) for cells in rows]
     run = Element("div")
     for number, parts in enumerate(filter(None, lines)):
         for place, part in enumerate(parts):

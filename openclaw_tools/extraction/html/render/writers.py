@@ -112,7 +112,7 @@ def _tidy_line_breaks(content: Element) -> None:
 
 
 def _limit_indents(content: Element) -> None:
-    """Every level of quotes or lists prefixes each line in it, so deep nesting multiplies the output."""
+    """Flatten deeply nested quotes and lists, since each level prefixes every line in it."""
     depths: dict[Element, int] = {}
     for block in content.select(_INDENTING):
         outer = block.parent.closest(_INDENTING) if block.parent else None

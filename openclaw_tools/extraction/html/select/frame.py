@@ -1,6 +1,6 @@
 """Rules about what is never content, and so needs no weighing: a site's frame and its controls."""
 
-from itertools import chain
+from itertools import chain, islice
 
 from turbohtml import Document, Element, Text
 
@@ -60,7 +60,10 @@ def _is_part_of_text(control: Element) -> bool:
     if control.tag == "button" and (after or (before and not before.endswith(_SENTENCE_ENDS))):
         return control.closest("p, li, dd, td, th, blockquote") is not None or bool(before and after)
     cell = control.closest("th, td")
-    return cell is not None and cell.closest("form") is None and cell.text.strip() == control.text.strip()
+    if cell is None or cell.closest("form"):
+        return False
+    words = list(control.stripped_strings)
+    return list(islice(cell.stripped_strings, len(words) + 1)) == words
 
 
 def _is_site_frame(element: Element, *, holds_landmark: bool) -> bool:

@@ -187,13 +187,13 @@ def _words(names: str) -> list[str]:
 
 
 def _is_callout(element: Element) -> bool:
-    """Documentation sets its notes and warnings in `<aside>`."""
+    """Tell whether the element is one of a manual's notes or warnings, which are set in `<aside>`."""
     names = f"{element.attr('role')} {element.attr('class')}"
     return element.tag == "aside" and _CALLOUT.search(names) is not None
 
 
 def _opens_a_section(element: Element) -> bool:
-    """The button of an accordion is a heading, such as a question in an FAQ."""
+    """Tell whether the element is an accordion's button, and so a heading such as a question in an FAQ."""
     if "button" not in (element.tag, element.attr("role")):
         return False
     if element.attr("aria-expanded") and not element.attr("aria-haspopup"):

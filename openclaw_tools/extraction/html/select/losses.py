@@ -24,21 +24,22 @@ _MARKUP = """
 """
 
 
-def describe_hidden(draft: Draft, hidden: list[Element]) -> str | None:
-    """Return a sentence that says that the page hides most of its prose, if it does."""
+def describe_loss(draft: Draft, hidden: list[Element], frame_text: int, *, is_full: bool) -> str | None:
+    """Return a sentence that says why much of the text outside the navigation is missing, if it is.
+
+    Args:
+        draft: The page after selection.
+        hidden: The elements that it hid.
+        frame_text: The length of the paragraphs that went with the site's frame.
+        is_full: Whether all that a reader sees is returned.
+    """
     region = draft.region
-    shown = region.size.text + region.whole.prose - region.size.prose
-    if _hides_more_prose(hidden, than=max(_MIN_LOSS, shown)):
+    kept, whole = region.size.text, region.whole.text + frame_text
+    if _hides_more_prose(hidden, than=max(_MIN_LOSS, kept + region.whole.prose - region.size.prose)):
         return "Most of this page's text was left out because the page hides it from readers."
-    return None
-
-
-def describe_loss(draft: Draft, frame_text: int) -> str | None:
-    """Return a sentence that says that much of the text outside the navigation was left out, if it was."""
-    kept, whole = draft.region.size.text, draft.region.whole.text + frame_text
     lost = whole - kept
     share = _MIN_KEPT_SHARE_OF_NEWS if draft.is_dated and draft.article else _MIN_KEPT_SHARE
-    if lost <= _MIN_LOSS or kept >= share * whole:
+    if is_full or lost <= _MIN_LOSS or kept >= share * whole:
         return None
     if 2 * draft.comment_prose > lost:
         return f"Much of this page's text is readers' comments, which were left out. {_REMEDY}"
@@ -85,5 +86,6 @@ def _is_paid(article: Item) -> bool:
 
 
 def _has_markup(source: str) -> bool:
-    """The page is parsed afresh, since such elements were removed. Most pages are spared that."""
+    """Tell whether the page has a paywall's markup."""
+    # It is parsed afresh, since such elements were removed. Most pages are spared that.
     return ("aywall" in source or "content_tier" in source) and parse(source).select_one(_MARKUP) is not None

@@ -21,7 +21,7 @@ def _outside_thread(draft: Draft) -> bool:
 
 
 def _undated(draft: Draft) -> bool:
-    """A listing, a manual, a product or a front page."""
+    """Tell whether the page is of no stated kind: a listing, a manual, a product or a front page."""
     return draft.genre is Genre.OTHER
 
 

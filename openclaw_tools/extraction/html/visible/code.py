@@ -47,7 +47,7 @@ def flatten_code_blocks(body: Element) -> None:
 
 
 def _language(block: Element) -> str | None:
-    """Highlighters name the language on the `<code>`, the `<pre>` or a wrapper close around it."""
+    """Return the language that is named on the `<code>`, the `<pre>` or a wrapper close around it."""
     parent = block.parent
     for element in (block.find("code"), block, parent, parent and parent.parent):
         if isinstance(element, Element) and (named := _LANGUAGE.search(element.attr("class") or "")):

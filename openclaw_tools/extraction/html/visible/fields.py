@@ -4,21 +4,25 @@ The same markup also styles a part of a word, so a space goes in only where a ne
 """
 
 import re
+from itertools import chain, islice
 
 from turbohtml import Element, Node, Text
+
+from openclaw_tools.extraction.html.elements import HEADING
 
 _INLINE = ":is(span, a, b, strong, i, em, small, time, label, button, s, del, ins)"
 _CANDIDATES = f"span:last-child, * + {_INLINE}"
 _IN_CODE = ":is(pre, code, kbd, samp) *"
 _NAMED_AS_FIELD = re.compile(
-    "name|title|label|value|date|time|author|price|count|unit|badge|categor|meta|status|role"
+    r"name|title|label|key|val|date|time|author|price|count|unit|badge|categor|meta|status|role|tag\b"
 )
+_NAMED_AS_STYLE = re.compile(r"logo|colou?r|accent|highlight|\bhl|bold|gradient|text-(?:primary|[a-z]+-\d)")
 _END_OF_FIELD = re.compile(r"(?s).*(?:[^\W_]|[%)!?€£]|\D[:,]|\s\S+\.)\Z")  # not "10:" or "os."
 _START_OF_FIELD = re.compile(r"[^\W_]|[$€£¥(]\d")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3000-\u9fff\uac00-\ud7af]")  # Korean joins its particles
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 _CONTEXT_CHARS = 30
-_MAX_EMPTY_NODES = 4
+_REACH = 4  # siblings
 
 
 def separate_fields(body: Element) -> None:
@@ -30,18 +34,18 @@ def separate_fields(body: Element) -> None:
         after = right.text[:_CONTEXT_CHARS]
         if not _START_OF_FIELD.match(after) or right.matches(_IN_CODE):
             continue
-        if (
-            _are_fields(left, right, before, after)
-            if type(left) is Element
-            else _is_a_value(right, before, after)
-        ):
+        if type(left) is Element:
+            is_apart = _are_fields(left, right, before, after)
+        else:
+            is_apart = _is_a_value(right, before, after)
+        if is_apart:
             right.insert_before(Text(" "))
 
 
 def _left_neighbour(element: Element) -> Node | None:
     """Return the sibling whose text comes just before this one's, past any icons and comments."""
     node = element.previous_sibling
-    for _ in range(_MAX_EMPTY_NODES):
+    for _ in range(_REACH):
         if node is None:
             break
         if type(node) is Text:
@@ -64,17 +68,25 @@ def _are_fields(left: Element, right: Element, before: str, after: str) -> bool:
         return False
     if not (before[-1].isalnum() and after[0].isalnum()):
         return not (before[-1] == "." and after[0].islower())  # "example." and "com"
-    is_named = any(map(_NAMED_AS_FIELD.search, names)) or any(links)
     if after[0].islower() or _UNSPACED_SCRIPT.search(before[-1] + after[0]):
-        are_lines = bool(names[0]) and " " in before.strip() and " " in after.strip()
-        return (is_named or are_lines) and (any(map(str.isdigit, before)) or not _is_in_a_sentence(right))
-    # A capital or a digit starts a new word, unless the two are a name such as "Java" and "Script".
-    is_phrase = " " in before.strip() or " " in after.strip()
+        are_lines = bool(names[0]) and _is_phrase(before) and _is_phrase(after)
+        is_marked = are_lines or any(links) or any(map(_NAMED_AS_FIELD.search, names))
+        return is_marked and (any(map(str.isdigit, before)) or not _is_in_a_sentence(right))
+    return _starts_a_word(right, before, after, names)
+
+
+def _starts_a_word(right: Element, before: str, after: str, names: list[str]) -> bool:
+    """Tell whether a capital or a digit at the seam starts a word, as it does not in "Java" and "Script"."""
+    is_phrase = _is_phrase(before) or _is_phrase(after)
     if _is_in_a_sentence(right):
         return is_phrase and before[-1].islower() and after[0].isupper()
-    if before[-1].isdigit() and after[0].isdigit() and len(before) == len(after) == 1:
-        return False
-    return is_phrase or any(names) or any(links) or before[-1].isdigit() or after[0].isdigit()
+    if before[-1].isdigit() or after[0].isdigit():
+        return len(before) > 1 or len(after) > 1  # else a counter that is set digit by digit
+    return is_phrase or not (right.closest(HEADING) or any(map(_NAMED_AS_STYLE.search, names)))
+
+
+def _is_phrase(text: str) -> bool:
+    return " " in text.strip()
 
 
 def _is_a_value(element: Element, label: str, value: str) -> bool:
@@ -82,7 +94,7 @@ def _is_a_value(element: Element, label: str, value: str) -> bool:
     if element.next_sibling and element.next_sibling.text.strip():
         return False
     is_a_word = len(label) > 2 and label[-3:].isalpha() and label[-2:].islower()
-    return is_a_word and (not value[0].isalpha() or (value[0].isupper() and " " in value.strip()))
+    return is_a_word and (not value[0].isalpha() or (value[0].isupper() and _is_phrase(value)))
 
 
 def _link(element: Element) -> str | None:
@@ -91,8 +103,9 @@ def _link(element: Element) -> str | None:
 
 
 def _is_in_a_sentence(element: Element) -> bool:
-    """Word processors cut a paragraph into runs that have no names, or numbered ones such as "c1"."""
-    parent = element.parent
-    if parent is None or any(type(node) is Text and node.data.strip() for node in parent):
+    """Tell whether the element has running text beside it, or is one of a word processor's runs."""
+    nearby = chain(islice(element.previous_siblings, _REACH), islice(element.next_siblings, _REACH))
+    if any(type(node) is Text and node.data.strip() for node in nearby):
         return True
-    return parent.matches("p") and len((element.attr("class") or "").translate(_NO_DIGITS)) <= 1
+    # Runs have no names, or numbered ones such as "c1".
+    return element.matches("p > *") and len((element.attr("class") or "").translate(_NO_DIGITS)) <= 1

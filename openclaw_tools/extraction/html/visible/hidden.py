@@ -136,7 +136,7 @@ def _is_outside(element: Element, others: set[Element]) -> bool:
 
 
 def _is_pictured_formula(element: Element) -> bool:
-    """Wikis show a picture of a formula, and hide its MathML beside it."""
+    """Tell whether the element is the MathML that a wiki hides beside the picture of a formula."""
     if len(element) > _MAX_FORMULA_NODES or not element.matches(":has(> math:only-child):has(+ img)"):
         return False
     return not any(type(child) is Text and child.data.strip() for child in element)

@@ -58,14 +58,14 @@ def reveal_notation(document: Document) -> None:
 
 def write_notation(body: Element) -> None:
     """Spell out formulas, superscripts and subscripts, or ten squared would read as 102."""
-    for link in body.select("a[href*='#']"):
+    for struck in body.select("span[style*=line-through]"):
+        struck.tag = "s"
+    for link in reversed(body.select("a:is([href*='#'], [href*=note], [class*=note])")):
         if (label := _MARK_LABEL.fullmatch(link.text.strip())) and _is_note_mark(link):
             _write_note_mark(link, label[1])
-    for element in reversed(body.select("math, sup, sub, rt, span[style*=line-through]")):
+    for element in reversed(list(body.iter_elements(("math", "sup", "sub", "rt")))):
         if element.tag == "rt":  # a reading would run into its word
             element.decompose()
-        elif element.tag == "span":
-            element.tag = "s"
         elif element.tag == "math":
             element.replace_with(Element("span", children=[Text(_formula(element))]))
         else:
@@ -81,7 +81,7 @@ def mark_struck_text(content: Element) -> None:
 
 
 def _unmask(masked: Element) -> None:
-    """Cloudflare masks what looks like a mail address, `kit@2.4.1` too, by XOR with its first byte."""
+    """Restore what Cloudflare took for a mail address, such as `kit@2.4.1`. The first byte is an XOR key."""
     with suppress(ValueError):
         key, *codes = bytes.fromhex(masked.attr("data-cfemail") or "")
         masked.text = bytes(code ^ key for code in codes).decode() or masked.text
@@ -109,7 +109,9 @@ def _is_note_mark(link: Element) -> bool:
 def _write_note_mark(link: Element, label: str) -> None:
     """Bracket the mark, or it would read as a last digit or an exponent."""
     script = link.closest("sup")
-    is_bracketed = script is not None and script.text.lstrip().startswith("[") and "[" not in link.text
+    is_bracketed = (
+        script is not None and next(script.stripped_strings).startswith("[") and "[" not in link.text
+    )
     link.attrs["role"] = "doc-noteref"
     if not is_bracketed:
         link.text = f"[{label}]"

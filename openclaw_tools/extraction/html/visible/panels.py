@@ -88,7 +88,7 @@ def label_panels(panels: dict[Element, Element]) -> None:
 
 
 def _can_be_clicked(control: Element) -> bool:
-    """A control has words, or else is an icon: a button that names its panel, or one in a heading."""
+    """Tell whether the control has words, stands in a heading, or is a button that names its panel."""
     if any((control.closest(_HEADINGS) or control).stripped_strings):
         return True
     return control.matches("button, a, [role=button], [role=tab]") and bool(
