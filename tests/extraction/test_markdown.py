@@ -95,6 +95,7 @@ def test_an_embed_that_is_never_closed_takes_only_its_own_block(embed, mode):
             '<img src="data:image/svg+xml;charset=utf-8,{}"> a',
             '<img src="data:image/svg+xml;charset=utf-8,…"> a',
         ),
+        ("![Dot](data:image/gif;base64,R0lG)", "![Dot](data:image/gif;base64,…)"),
         ("Try `data:text/plain;base64,SGk=`.", "Try `data:text/plain;base64,SGk=`."),
     ],
 )

@@ -184,8 +184,8 @@ def test_what_was_left_out_is_announced_and_can_be_had(rest):
     beside = rest.format(PROSE.replace("river", "tide") * 2)
     page = f"{MENU}<main><h1>Flood</h1>{PROSE}</main>{beside}<p hidden>SECRET"
     main, full = read(page), extract(page, url=URL, mode="full")
-    assert ("tide" in main.text, 'extract_mode="full"' in main.warning, main.partial) == (False, True, True)
-    assert (full.text.count("tide"), full.warning, full.partial) == (32, None, False)
+    assert ("tide" in main.text, 'extract_mode="full"' in main.warning) == (False, True)
+    assert (full.text.count("tide"), full.warning) == (32, None)
     assert "[About](https://example.com/about)" in full.text
     assert "SECRET" not in full.text
 

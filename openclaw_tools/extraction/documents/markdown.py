@@ -23,11 +23,11 @@ MAX_MARKS = 100_000
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _MARK = re.compile(r"[\n\r|\[<>`*_]")
-# An embedded file, which a model cannot use. A short one may be an example.
+# An embedded file, which a model cannot use. A short one that is no link's target may be an example in code.
 _PAYLOAD = re.compile(
     r"""
-      (data:[\w.+/-]{0,100}+(?:;[\w.+=-]{1,100}+){0,4},)
-      (?: (?<=base64,) [\w+/=%-]{40,}+ | [^\s)"]{200,}+ )
+      ( (?P<is_target>\]\()? data: [\w.+/-]{0,100}+ (?:;[\w.+=-]{1,100}+){0,4} , )
+      (?(is_target) [^\s)]++ | (?: (?<=base64,) [\w+/=%-]{40,}+ | [^\s)"]{200,}+ ) )
     """,
     re.VERBOSE | re.ASCII,
 )

@@ -9,6 +9,7 @@ from openclaw_tools.common.invisible import strip_invisible
 from openclaw_tools.extraction.html.load import parse, read_source
 from openclaw_tools.extraction.html.measure import Sizes, text_length
 from openclaw_tools.extraction.html.metadata.credits import Credits
+from openclaw_tools.extraction.html.metadata.links import read_links
 from openclaw_tools.extraction.html.metadata.obstacles import find_obstacle
 from openclaw_tools.extraction.html.metadata.redirects import find_redirect, find_sole_frame
 from openclaw_tools.extraction.html.metadata.schema import read_schema
@@ -71,6 +72,7 @@ def extract_without(
     base_url = document.base_url(url) if document.select_one("base") else url
     schema = read_schema(document)
     credits = Credits(document, schema, url)
+    links = read_links(document, base_url)
     redirect = find_redirect(document, url, base_url, refresh)
 
     frame_text = 0 if SITE_FRAME in rules else drop_site_frame(document)
@@ -108,12 +110,12 @@ def extract_without(
         text[:MAX_TEXT_CHARS],
         truncated=bool(cut_chars or excess_chars),
         warning=cut or paywall or loss,
-        partial=mode != "full",
         published=published,
         updated=updated,
         author=author,
         obstacle=obstacle,
         redirect=onward,
+        links=links,
         anchors={name: offset for name, offset in anchors.items() if offset < MAX_TEXT_CHARS},
     )
 
