@@ -103,11 +103,11 @@ def _normalized(line: str, host: str) -> str | None:
 
 def _is_one_site(domain: str) -> bool:
     """Whether a domain and its subdomains have one owner, unlike `co.uk`, `github.io` or part of an IP."""
-    return not domain.rpartition(".")[2].isdecimal() and _public_suffixes().is_private(domain)
+    return not domain.rpartition(".")[2].isdecimal() and public_suffixes().is_private(domain)
 
 
 @cache
-def _public_suffixes() -> "PublicSuffixList":
+def public_suffixes() -> "PublicSuffixList":
     from publicsuffixlist import PublicSuffixList
 
     return PublicSuffixList()

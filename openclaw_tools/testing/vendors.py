@@ -5,14 +5,14 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 from urllib.parse import quote
 
 import httpx
 
 from openclaw_tools.common.json import Json, dig
-from openclaw_tools.providers import today
+from openclaw_tools.providers import FRESHNESS_DAYS, today
 from openclaw_tools.testing.library import Page
 
 _QUERY_PATHS = (
@@ -48,14 +48,17 @@ def question(request: httpx.Request) -> tuple[str, int]:
 
 
 def dated_for(request: httpx.Request, pages: list[Page]) -> list[Page]:
-    """The pages with a date that the request's date filter admits: its first day, or else today."""
+    """The pages with dates that the request's date filter admits: its first day, or within its period."""
     filters = " ".join(_DATE_FIELD.findall(json.dumps(_fields_or_form(request))))
     if not filters:
         return pages
     named = re.findall(r"\d{4}-\d\d-\d\d", filters)
     named += [f"{y}-{m:0>2}-{d:0>2}" for m, d, y in re.findall(r"(\d\d?)/(\d\d?)/(\d{4})", filters)]
-    day = min(set(named) - {_OPEN_START}, default=str(today()))
-    return [replace(page, published=day) for page in pages]
+    if day := min(set(named) - {_OPEN_START}, default=None):
+        return [replace(page, published=day) for page in pages]
+    period = next((days for name, days in FRESHNESS_DAYS.items() if re.search(rf"\bp?{name[0]}", filters)), 1)
+    ages = ((today() - date.fromisoformat(page.published)).days % period for page in pages)
+    return [replace(p, published=str(today() - timedelta(age))) for p, age in zip(pages, ages, strict=True)]
 
 
 def _fields_or_form(request: httpx.Request) -> Json:

@@ -70,6 +70,11 @@ def test_the_sandbox_has_results_for_any_dates(provider, filters):
     assert (output.count, output.notes) == (5, ())
 
 
+def test_the_sandboxs_dates_are_spread_over_a_period():
+    rows = WebClient("brave", config={}, transport=Sandbox()).search("class", freshness="year").results
+    assert len({row.published for row in rows}) == 5
+
+
 def linking_to(*links):
     return {"organic_results": [{"title": "Tides", "link": link} for link in links]}
 
