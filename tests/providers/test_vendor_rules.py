@@ -7,9 +7,11 @@ from datetime import timedelta
 import pytest
 
 from openclaw_tools import ToolDef, WebClient
+from openclaw_tools.host.loop import run_sync
 from openclaw_tools.providers import registry, today
 from openclaw_tools.testing import Sandbox
 from openclaw_tools.testing.vendors import fields_of, vendor_reply
+from openclaw_tools.tools import CATALOG
 from tests.support.vendors import PAGES, Vendor, status
 
 MARCH = {"date_after": "2026-03-01", "date_before": "2026-03-05"}
@@ -136,6 +138,12 @@ def test_firecrawl_free_names_the_key_that_ends_its_refusals(code, body, reason)
 
 def test_a_refused_firecrawl_key_is_not_blamed_on_the_address():
     assert "Check the key" in Vendor(status(401)).client("firecrawl").search("q").advice
+
+
+def test_the_status_that_a_page_gave_firecrawl_is_in_the_error():
+    client = Vendor({"success": True, "data": {"metadata": {"statusCode": 404}}}).client("firecrawl")
+    scrape = client.operation(CATALOG["firecrawl_scrape"].operation)
+    assert run_sync(client.start(scrape, {"url": "https://example.com/"})).status == 404
 
 
 @pytest.mark.parametrize("depth", ["fast", "ultra-fast"])
