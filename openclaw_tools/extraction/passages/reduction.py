@@ -115,9 +115,8 @@ class ReducedText:
         begins = max((place for place in self._origins if place <= position), default=0)
         offset = self._origins.get(begins, 0)
         # Dropping link targets moves text within its line, and never to another.
-        for line_end in islice(
-            _LINE_END.finditer(self.original, offset), self.text.count("\n", begins, position)
-        ):
+        lines = self.text.count("\n", begins, position)
+        for line_end in islice(_LINE_END.finditer(self.original, offset), lines):
             offset = line_end.end()
         if (table := self._frame_at(offset)) is None:
             return None
