@@ -40,7 +40,7 @@ _NUMERALS = tuple(
         strict=True,
     )
 )
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     """a about an and are as at be been by can could did do does for from had has have he her his how i in
     into is it its many me much my of on or our s she should that the their them there these they this those
     to us was we were what when where which who whom whose why will with would you your""".split()
@@ -130,8 +130,8 @@ def _token_terms(token: re.Match[str]) -> Iterator[Term]:
     elif not _PART.fullmatch(text):
         yield terms.compound(folded)
         if not text.endswith(("+", "#")):  # the C of C++ is another language
-            yield from (_part(part) for part in _PART.findall(folded) if part not in _STOP_WORDS)
-    elif folded and (folded not in _STOP_WORDS or _is_quoted(token)):
+            yield from (_part(part) for part in _PART.findall(folded) if part not in STOP_WORDS)
+    elif folded and (folded not in STOP_WORDS or _is_quoted(token)):
         yield _part(folded)
     elif text.isupper() and text != "I" and token.span() != (0, 1):  # IT, WHO, vitamin A
         yield terms.exact(text, not_beside="[0-9A-Za-z]", cased=True)
