@@ -162,7 +162,8 @@ class Settings:
         if obstacle := self.config.plugin_obstacle(provider.plugin_id):
             return obstacle
         if setup.missing_setting:
-            return Obstacle(Cause.NOT_SET_UP, f"{provider.id} is not set up. Set {setup.missing_setting}.")
+            advice = self.config.placeholders(*provider.key_sources) or [f"Set {setup.missing_setting}."]
+            return Obstacle(Cause.NOT_SET_UP, " ".join([f"{provider.id} is not set up.", *advice]))
         return None
 
 

@@ -14,6 +14,10 @@ Secret = str | Callable[[], str]
 """A secret from the config, or a function that reads it when it is needed."""
 
 _UNSENDABLE = re.compile(r"[^\x20-\x7e\xa0-\xff]")
+_PLACEHOLDER = re.compile(
+    r'\$?\{[^"]+\}|\$\(.+\)|\$(env:)?[A-Z_][A-Z0-9_]*|%\w+%'  # a variable that a shell or host left unfilled
+    r"|<.+>|(?i:your[-_ ][a-z_ -]*(key|token)([-_ ]here)?)"  # a manual's stand-in
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,15 @@ class Credential:
 def clean_key(key: str) -> str:
     """Drop what pasting adds to a key: white space around it, control and invisible characters."""
     return _UNSENDABLE.sub("", key).strip()
+
+
+def is_placeholder(key: object) -> bool:
+    """Whether a key is a stand-in that nobody filled in, such as `${BRAVE_API_KEY}`."""
+    return isinstance(key, str) and bool(_PLACEHOLDER.fullmatch(clean_key(key)))
+
+
+def placeholder_advice(source: str) -> str:
+    return f"{source} is still a placeholder, so it counts as unset. Put the key itself there."
 
 
 def read_secret(secret: Secret) -> str:

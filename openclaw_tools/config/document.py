@@ -9,7 +9,14 @@ from openclaw_tools.common.json import dig
 from openclaw_tools.common.log import logger
 from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.config import profiles
-from openclaw_tools.config.credentials import Credential, Secret, Unavailable, clean_key
+from openclaw_tools.config.credentials import (
+    Credential,
+    Secret,
+    Unavailable,
+    clean_key,
+    is_placeholder,
+    placeholder_advice,
+)
 from openclaw_tools.config.paths import Paths
 from openclaw_tools.config.references import Secrets
 from openclaw_tools.config.settings import (
@@ -100,7 +107,12 @@ class Config:
             return self._profile(source, self.credential(*others))
         secret = self.secret(source)
         secret = clean_key(secret) if isinstance(secret, str) else secret
-        return Credential(source, secret) if secret else self.credential(*others)
+        is_set = secret and not is_placeholder(secret)
+        return Credential(source, secret) if is_set else self.credential(*others)
+
+    def placeholders(self, *sources: str) -> list[str]:
+        """What to tell of the sources that `credential` passes over because they hold a placeholder."""
+        return [placeholder_advice(source) for source in sources if is_placeholder(self.secret(source))]
 
     def secret(self, source: str) -> Secret:
         """The text at a source, or a callable for a reference that is lazy or unavailable."""

@@ -11,6 +11,7 @@ from typing import Any
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.common.json import dig
 from openclaw_tools.common.log import logger
+from openclaw_tools.config.credentials import is_placeholder
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.includes import INCLUDE, Assembly
 from openclaw_tools.config.legacy import take_legacy
@@ -118,7 +119,11 @@ def _environment(
     variables, env, notices = dict(location.paths.env), dict(location.paths.env), []
 
     def add(weaker: Mapping[str, str], source: object, trusted: bool) -> None:
-        new = {name: value for name, value in weaker.items() if name not in variables}
+        new = {
+            name: value
+            for name, value in weaker.items()
+            if name not in variables or is_placeholder(variables[name])
+        }
         variables.update(new)
         env.update({name: new[name] for name in new if trusted or _PROVIDER_VARIABLE.fullmatch(name)})
         if not trusted and (proxies := list(filter(_PROXY_VARIABLE.fullmatch, new))):

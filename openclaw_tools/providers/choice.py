@@ -93,6 +93,7 @@ def nothing_detected(config: Config) -> list[str]:
     explained = [p for p in turned_off if any(map(config.get, (*p.key_sources, *p.base_url_sources)))]
     advice = [
         *(_why_unusable(_evidence(provider, config)) for provider in detectable),
+        *config.placeholders(*dict.fromkeys(s for provider in detectable for s in provider.key_sources)),
         *(config.plugin_obstacle(provider.plugin_id) for provider in explained or turned_off[:1]),
         f"No search provider is set up. Set one of: {', '.join(filter(None, variables))}.",
     ]
