@@ -40,6 +40,7 @@ from openclaw_tools.search.web_search import SearchArguments
 from openclaw_tools.settings import Reranker
 from openclaw_tools.tools.definition import OutputFormat, ToolDef, ToolResult
 from openclaw_tools.tools.fixed import FixedArguments
+from openclaw_tools.tools.mcp import mcp_server
 from openclaw_tools.tools.toolset import get_tools
 
 __all__ = [
@@ -91,6 +92,7 @@ __all__ = [
     "XFilters",
     "check_citations",
     "get_tools",
+    "mcp_server",
     "normalize",
     "resolve_route",
 ]

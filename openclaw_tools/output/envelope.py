@@ -7,6 +7,7 @@ SEARCH = "Web Search"
 FETCH = "Web Fetch"
 
 _NAME = "EXTERNAL_UNTRUSTED_CONTENT"
+CLOSING_MARK = f"\n<<<END_{_NAME}"
 _LINE_START = r"(?<![^\n\r\u2028\u2029])[ \t]*+"
 _ID = r' id="[0-9a-f]++">>>[ \t]*+'
 _OPENING = re.compile(rf"{_LINE_START}<<<{_NAME}{_ID}\r?\n(?:Source: [^\n]*+\n---\r?\n)?")
@@ -22,7 +23,7 @@ def wrap(text: str, source: str = SEARCH) -> str:
     if not text:
         return ""
     nonce = _nonce()
-    return f'\n<<<{_NAME} id="{nonce}">>>\nSource: {source}\n---\n{text}\n<<<END_{_NAME} id="{nonce}">>>'
+    return f'\n<<<{_NAME} id="{nonce}">>>\nSource: {source}\n---\n{text}{CLOSING_MARK} id="{nonce}">>>'
 
 
 def _nonce() -> str:

@@ -106,7 +106,11 @@ class ToolDef:
 
     async def acall(self, arguments: Mapping[str, Any] | str) -> ToolResult:
         """The async version of `call`."""
-        return self._result(await loop.run_async(self._start(arguments)))
+        return self._result(await self.aoutput(arguments))
+
+    async def aoutput(self, arguments: Mapping[str, Any] | str) -> Output:
+        """Internal: as `acall`, before the output is turned into text."""
+        return await loop.run_async(self._start(arguments))
 
     def __getstate__(self) -> Json:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}  # without what is cached

@@ -102,3 +102,20 @@ def running(command, port, **options):
             yield process
         finally:
             process.kill()
+
+
+@contextmanager
+def serving(app):
+    """Run an ASGI app under uvicorn until the block ends, and give its address."""
+    import uvicorn
+
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
+    with socket.create_server(("127.0.0.1", 0), backlog=512) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join(30)

@@ -1,40 +1,24 @@
 """`openclaw-tools mcp`, through the official client. These pass with version 1 and version 2 of the SDK."""
 
-import asyncio
 import json
-import os
+import signal
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+import threading
+from contextlib import contextmanager
 
-from mcp import ClientSession, StdioServerParameters
-from mcp.client.stdio import stdio_client
+import pytest
 
 from openclaw_tools import WebClient, get_tools
 from openclaw_tools.testing import Sandbox
+from tests.support.mcp import COMMAND, HELLO, called, listed, message, over_http, over_stdio, tool_call
+from tests.support.openclaw import command
 
-COMMAND = ["-m", "openclaw_tools.cli", "mcp"]
-HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-
-
-@asynccontextmanager
-async def session(*flags):
-    server = StdioServerParameters(command=sys.executable, args=[*COMMAND, *flags], env=dict(os.environ))
-    async with stdio_client(server, errlog=subprocess.DEVNULL) as streams, ClientSession(*streams) as client:
-        await client.initialize()
-        yield client
+both_transports = pytest.mark.parametrize("session", [over_stdio, over_http])
 
 
-async def listed(client):
-    return {tool["name"]: tool for tool in (await client.list_tools()).model_dump(by_alias=True)["tools"]}
-
-
-async def called(client, name, **arguments):
-    result = (await client.call_tool(name, arguments)).model_dump(by_alias=True)
-    return result["isError"], result["content"][0]["text"]
-
-
-async def test_the_tools_come_with_their_schemas_repair_limits_and_envelope():
+@both_transports
+async def test_the_tools_come_with_their_schemas_repair_limits_and_envelope(session):
     async with session("--sandbox", "--provider", "tavily", "--blocked-domains", "a.org") as client:
         tools = await listed(client)
         ours = get_tools(WebClient("tavily", transport=Sandbox()))
@@ -49,56 +33,99 @@ async def test_the_tools_come_with_their_schemas_repair_limits_and_envelope():
         assert (failed, "Did you mean 'web_search'" in text) == (True, True)
 
 
+@both_transports
+async def test_the_habits_of_hosts(session):
+    async with session("--sandbox") as client:
+        assert (await client.list_resources()).resources == []
+        assert (await client.list_prompts()).prompts == []
+        assert (await client.list_resource_templates()).model_dump(by_alias=True)["resourceTemplates"] == []
+
+        n8n = {"toolCallId": "c", "tool": "web", "sessionId": "s", "action": "sendMessage", "chatInput": "Hi"}
+        failed, text = await called(client, "web_search", query="lambda", **n8n)
+        assert (failed, "python/lambda" in text) == (False, True)
+        failed, text = await called(client, "web_search", query="lambda", freshnes="day", **n8n)
+        assert (failed, "Did you mean 'freshness'" in text) == (True, True)
+
+
 async def test_include_and_fetch_pages_and_the_tool_policy(tmp_path):
     (config := tmp_path / "openclaw.json").write_text('{tools: {deny: ["x_search"]}}')
-    flags = [
-        "--include",
-        "web_search,x_search",
-        "--fetch-pages",
-        "--max-chars",
-        "900",
-        "--config",
-        str(config),
-    ]
-    async with session("--sandbox", *flags) as client:
+    flags = ["--include", "web_search,x_search", "--fetch-pages", "--max-chars", "900"]
+    async with over_stdio("--sandbox", *flags, "--config", str(config)) as client:
         assert list(await listed(client)) == ["web_search"]
         failed, text = await called(client, "web_search", query="when are default parameter values evaluated")
         assert (failed, "left to right" in text, len(text) < 2000) == (False, True, True)
 
 
-async def test_with_no_provider_it_still_serves_fetch():
-    async with session() as client:
-        assert list(await listed(client)) == ["web_fetch"]
+@both_transports
+async def test_max_chars_bounds_a_fetch_from_a_private_host(session, site):
+    url = site.serve("/long", "word " * 2000, type="text/plain")
+    async with session("--max-chars", "900", "--private-hosts", "127.0.0.1") as client:
+        assert list(await listed(client)) == ["web_fetch"]  # there is no provider
+        for asked, end in [
+            ({}, 900),
+            ({"max_chars": None}, 900),
+            ({"maxChars": "5000"}, 900),
+            ({"max_chars": 200}, 200),
+        ]:
+            assert f"offset={end} " in (await called(client, "web_fetch", url=url, **asked))[1]
 
 
-async def test_a_cancelled_request_cancels_the_work_and_only_the_protocol_is_printed(site, monkeypatch):
-    loop, asked, hung_up = asyncio.get_running_loop(), asyncio.Event(), asyncio.Event()
+def test_a_named_provider_with_no_key_stops_the_start():
+    result = command("mcp", "--provider", "brave")
+    assert (result.exit_code, "Set BRAVE_API_KEY" in result.output) == (2, True)
 
-    def hang(handler):
-        loop.call_soon_threadsafe(asked.set)
-        handler.connection.recv(1)
-        loop.call_soon_threadsafe(hung_up.set)
 
-    site.routes["/search"] = hang
+def test_the_sdk_loads_only_when_a_server_is_built():
+    script = "import sys; from openclaw_tools import mcp_server; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"mcp", "starlette", "uvicorn"}.isdisjoint(loaded)
+
+
+@contextmanager
+def searching(site, monkeypatch):
+    """A server on pipes whose search waits for SearXNG. `hung_up` is set when it gives that up."""
+    asked, hung_up = threading.Event(), threading.Event()
+    site.routes["/search"] = lambda handler: (asked.set(), handler.connection.recv(1), hung_up.set())
     monkeypatch.setenv("SEARXNG_BASE_URL", site.url)
-    server = await asyncio.create_subprocess_exec(
-        sys.executable, *COMMAND, "--timeout", "600", stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    )
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*COMMAND, "--timeout", "600"], text=True, **pipes) as server:
+        try:
+            server.hung_up = hung_up
+            send(server, message("initialize", HELLO, id=1))
+            assert json.loads(server.stdout.readline())["id"] == 1
+            send(server, message("notifications/initialized", {}))
+            send(server, tool_call("web_search", query="q"))
+            assert asked.wait(60)
+            yield server
+        finally:
+            server.kill()
 
-    def send(method, params, **id):
-        server.stdin.write(
-            json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **id}).encode() + b"\n"
-        )
 
-    async with asyncio.timeout(60):
-        send("initialize", HELLO, id=1)
-        lines = [await server.stdout.readline()]
-        send("notifications/initialized", {})
-        send("tools/call", {"name": "web_search", "arguments": {"query": "q"}}, id=2)
-        await asked.wait()
-        send("notifications/cancelled", {"requestId": 2})
-        await hung_up.wait()
-        server.stdin.close()
-        lines += (await server.stdout.read()).splitlines()
-        assert await server.wait() == 0
-    assert {json.loads(line)["jsonrpc"] for line in lines} == {"2.0"}
+def send(server, body):
+    print(json.dumps(body), file=server.stdin, flush=True)
+
+
+def test_a_cancelled_request_cancels_the_work_and_only_the_protocol_is_printed(site, monkeypatch):
+    with searching(site, monkeypatch) as server:
+        send(server, message("notifications/cancelled", {"requestId": 2}))
+        assert server.hung_up.wait(60)
+        printed, _ = server.communicate(timeout=60)
+        assert server.returncode == 0
+        assert all(json.loads(line)["jsonrpc"] == "2.0" for line in printed.splitlines())
+
+
+def test_ctrl_c_waits_neither_for_input_nor_for_a_call(site, monkeypatch):
+    with searching(site, monkeypatch) as server:
+        server.send_signal(signal.SIGINT)
+        assert (server.wait(30), server.stderr.read()) == (130, "")
+
+
+@pytest.mark.parametrize("last_words", [[], [message("ping", {}, id=3)]])
+def test_a_client_that_dies_leaves_no_traceback(last_words, site, monkeypatch):
+    with searching(site, monkeypatch) as server:
+        server.stdout.close()
+        for body in last_words:
+            send(server, body)
+        if not last_words:
+            server.stdin.close()
+        assert (server.wait(30), server.stderr.read()) == (0, "")
