@@ -117,9 +117,10 @@ def test_a_port_in_use(site):
 def half_sent(url, body, missing=0):
     """A connection on which a request has been sent, but for its last bytes."""
     data = json.dumps(body).encode()
-    head = "POST /mcp HTTP/1.1\r\nHost: localhost\r\nAccept: application/json\r\nContent-Type: application/json\r\n"
+    headers = {"Host": "localhost", "Content-Type": "application/json", "Content-Length": len(data) + missing}
+    head = "".join(f"{name}: {value}\r\n" for name, value in (headers | ACCEPT).items())
     with socket.create_connection(("127.0.0.1", httpx.URL(url).port)) as connection:
-        connection.sendall(f"{head}Content-Length: {len(data) + missing}\r\n\r\n".encode() + data)
+        connection.sendall(f"POST /mcp HTTP/1.1\r\n{head}\r\n".encode() + data)
         yield
 
 
