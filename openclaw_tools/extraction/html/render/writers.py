@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import chain
 from operator import methodcaller
 
 from turbohtml import Element, Markdown, NodeFilter, NodeIterator, PlainText, Text
@@ -28,6 +29,8 @@ _LINE_ENDERS = ", ".join(("br", "p", "div", "ul", "ol", *_MARKED_BLOCKS))
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
 _INDENTING = "blockquote, ul, ol, menu"
 _MAX_INDENTS = 8
+_KEEPS_SPACES = re.compile(r"white-space\s*:\s*(pre[-\w]*|break-spaces)")
+_INDENTED_LINE = re.compile(r"\n[ \t]{2,}+\S")
 _GAP = re.compile(r"\n *+\n(?: *+\n)++")
 
 
@@ -92,12 +95,26 @@ def _tidy(content: Element) -> None:
     for block in content.select("center, legend"):
         block.tag = "div"
     write_markers(content)
+    for block in content.select("[style*=white-space i]"):
+        _tidy_spaced_text(block)
     _limit_indents(content)
     _tidy_characters(content)
     tidy_tables(content)
     for block in list(content.iter_elements(_MARKED_BLOCKS)):
         if not any(block.stripped_strings):
             block.decompose()
+
+
+def _tidy_spaced_text(block: Element) -> None:
+    """Keep the renderer from fencing prose. Site builders set `white-space: pre-wrap` on every paragraph."""
+    style, text = _KEEPS_SPACES.search((block.attr("style") or "").lower()), block.text.strip()
+    if style is None or _INDENTED_LINE.search(text) or (style[1] == "pre" and "\n" in text):
+        return
+    del block.attrs["style"]
+    for node in [node for node in block.descendants if type(node) is Text and "\n" in node.data.strip()]:
+        first, *others = node.data.split("\n")
+        node.data = first
+        node.insert_after(*chain.from_iterable((Element("br"), Text(line)) for line in others))
 
 
 def _tidy_line_breaks(content: Element) -> None:

@@ -25,6 +25,9 @@ def flatten_code_blocks(body: Element) -> None:
         # A block inside another has just been flattened with it, and is no longer on the page.
         if body not in block.ancestors or (block.tag == "code" and "\n" not in block.text):
             continue
+        if block.closest(HEADING) and "\n" not in block.text.strip():  # a badge, such as a version
+            block.tag = "span"
+            continue
         if block.tag == "div":
             block.remove(":scope > :not(.line)")  # tooltips
         if block.closest(_LINE_NUMBERS) and block.closest("td") and _is_only_numbers(block):
