@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, Unpack, cast
 
 from openclaw_tools.call.batch import Batch
-from openclaw_tools.call.budget import Budget, budgets_of
-from openclaw_tools.call.call import Call, Resources
-from openclaw_tools.call.events import Event, Events
+from openclaw_tools.call.budget import Budget, budget_block, open_budgets
+from openclaw_tools.call.call import Call, Caller, Resources
+from openclaw_tools.call.events import Event
 from openclaw_tools.call.filters import XFilters
+from openclaw_tools.call.site_headers import SiteHeaders, read_site_headers
 from openclaw_tools.call.steps import Operation, start
 from openclaw_tools.call.store import CacheSetting, open_store
 from openclaw_tools.call.throttles import RateLimit, Throttles
+from openclaw_tools.call.tracing import Trace
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.common.obstacles import Cause
 from openclaw_tools.config.credentials import ApiKeys
@@ -37,6 +39,7 @@ from openclaw_tools.settings import Reranker, Settings
 
 if TYPE_CHECKING:
     import httpx
+    from opentelemetry.trace import Tracer
 
 T = TypeVar("T", bound=Output)
 AnyOperation = TypeVar("AnyOperation", bound=Operation[Output])
@@ -71,6 +74,8 @@ class WebClient:
         fetch_provider: A vendor that reads the pages that `fetch` cannot, such as `"firecrawl"`.
         user_agent: What `fetch` tells sites that it is. The default is a browser's.
         private_hosts: Exact hosts that may be fetched although they are on a private network.
+        site_headers: Headers for particular sites, such as a cookie for a wiki, by exact host or `*.suffix`.
+        tracer: An OpenTelemetry tracer, which gets a span for each call and for each of its steps.
 
     Example:
         >>> web = WebClient(["brave", "tavily"], timeout=10)
@@ -101,6 +106,8 @@ class WebClient:
         fetch_provider: str | Provider | None = None,
         user_agent: str | None = None,
         private_hosts: Sequence[str] | None = None,
+        site_headers: SiteHeaders | None = None,
+        tracer: Tracer | None = None,
     ) -> None:
         # A transport that plays the providers itself can say that they need no keys.
         settings_class: type[Settings] = getattr(transport, "settings_class", Settings)
@@ -124,6 +131,8 @@ class WebClient:
                 fetch_provider=fetch_provider,
                 user_agent=user_agent,
                 private_hosts=private_hosts,
+                site_headers=site_headers,
+                tracer=tracer,
                 on_command_line=self._on_command_line,
             )
         )
@@ -221,25 +230,59 @@ class WebClient:
         """The async version of `compare`."""
         return await loop.run_async(self._compare(query, providers, arguments))
 
+    def using(
+        self,
+        *,
+        api_key: ApiKeys | None = None,
+        site_headers: SiteHeaders | None = None,
+        budget: Budget | None = None,
+        on_event: Callable[[Event], object] | None = None,
+    ) -> Self:
+        """Return a client for one user or one request, which costs microseconds to make.
+
+        It shares this client's settings, connections, pacing and public cache entries.
+
+        Args:
+            api_key, site_headers: They replace this client's, for each provider and host that they name.
+            budget, on_event: They apply besides this client's own.
+
+        Example:
+            >>> mine = web.using(api_key=user.key, budget=Budget(requests=20))
+        """
+        if not isinstance(budget, Budget | None):
+            raise ConfigError("budget must be a Budget, such as Budget(requests=20).")
+        if not (on_event is None or callable(on_event)):
+            raise ConfigError("on_event must be a callable that takes one event.")
+        keys = self.settings.keys_by_provider(api_key)
+        caller = self._caller + Caller(
+            keys,
+            read_site_headers(site_headers),
+            (budget,) if budget else (),
+            (on_event,) if on_event else (),
+        )
+        return self._derived(self.settings.for_callers_keys(keys), caller)
+
     def budget(
-        self, requests: int | None = None, cost_usd: float | None = None
+        self,
+        requests: int | None = None,
+        cost_usd: float | None = None,
+        *,
+        credits: float | None = None,
+        name: str | None = None,
+        per: float | None = None,
     ) -> AbstractContextManager[Usage]:
         """Count what this client's calls cost inside a `with` block, and stop them at a limit.
 
-        The block gives a running `Usage`. It binds the tasks that start inside it and the tools that
-        LangChain and LlamaIndex run, and it may be nested. Past a limit no request is sent, and the call
-        is a `quota` error that tells the model to answer with what it has. Cache hits still work.
-
-        Args:
-            requests: The most requests that providers may be sent, retries included.
-            cost_usd: No request is sent once the vendors have reported this cost.
+        It takes the keywords of `Budget`, and gives a running `Usage`. It binds the tasks that start inside
+        the block and the tools that LangChain and LlamaIndex run, and it may be nested. In a web service,
+        where a request runs in several contexts, use `using(budget=...)` instead.
 
         Example:
             >>> with web.budget(requests=20) as spent:
             ...     agent.invoke({"messages": question})
             >>> spent.requests, spent.cost_usd
         """
-        return Budget(self.resources, requests, cost_usd).opened()
+        return budget_block(self.resources, Budget(requests, credits, cost_usd, name, per))
 
     def close(self) -> None:
         """Give back connections now. This is optional, and the client still works afterwards."""
@@ -268,11 +311,16 @@ class WebClient:
         return self  # a copied tool should keep the same cache and rate limit
 
     def __getstate__(self) -> Settings:
+        if self._origin:
+            raise TypeError(
+                "A client from using() holds one user's secrets, and is not pickled. Pickle its origin."
+            )
         return self.settings
 
     def __setstate__(self, settings: Settings) -> None:
         self.settings = settings
-        self._operations: dict[Hashable, Any] = {}
+        self._caller = settings.caller
+        self._origin: WebClient | None = None
         self._open()
         self.operation(WebFetch)  # so that a wrong setting fails now
         obstacle = self.operation(WebSearch).obstacle
@@ -284,14 +332,22 @@ class WebClient:
     ) -> AnyOperation:
         """Internal: the one operation of a kind, under the client's own domain limit or a tighter one."""
         key = (kind, limit or self.settings.limit)
-        if key not in self._operations:
-            self._operations.setdefault(key, kind(self.settings, key[1]))
-        return cast(AnyOperation, self._operations[key])
+        operations = self.settings.operations
+        if key not in operations:
+            operations.setdefault(key, kind(self.settings, key[1]))
+        return cast(AnyOperation, operations[key])
+
+    def within(self, other: WebClient) -> Self:
+        """Internal: this client, held to another's limits and budgets as well as its own."""
+        budgets = (*other._caller.budgets, *open_budgets(other.resources))
+        return self._derived(self.settings.within(other.settings), self._caller + Caller(budgets=budgets))
 
     def new_call(self, *, in_batch: bool = False) -> Call:
         """Internal: the owner of a call that is made in the present context."""
-        resources = self.resources
-        return Call(resources, Events(self.settings.on_event), budgets_of(resources), in_batch=in_batch)
+        resources, caller, tracer = self.resources, self._caller, self.settings.tracer
+        if budgets := open_budgets(resources):
+            caller += Caller(budgets=tuple(budgets))
+        return Call(resources, caller, Trace(tracer) if tracer else None, in_batch=in_batch)
 
     def start(
         self, operation: Operation[T], arguments: Mapping[str, Any], *, in_batch: bool = False
@@ -302,9 +358,16 @@ class WebClient:
     @property
     def resources(self) -> Resources:
         """Internal: what the client's calls share in this process."""
+        if self._origin:
+            return self._origin.resources
         if self._pid != os.getpid():  # forked: the parent's locks, tasks and sockets are not ours
             self._open()
         return self._resources
+
+    def _derived(self, settings: Settings, caller: Caller) -> Self:
+        client = object.__new__(type(self))
+        client.settings, client._caller, client._origin = settings, caller, self._origin or self
+        return client
 
     def _open(self) -> None:
         settings = self.settings

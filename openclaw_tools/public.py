@@ -1,7 +1,9 @@
 """The public names, which `openclaw_tools` loads on first use."""
 
+from openclaw_tools.call.budget import Budget
 from openclaw_tools.call.events import Event
 from openclaw_tools.call.filters import SearchFilters, XFilters
+from openclaw_tools.call.site_headers import SiteHeaders
 from openclaw_tools.call.store import CacheSetting
 from openclaw_tools.call.throttles import RateLimit
 from openclaw_tools.client import WebClient
@@ -46,6 +48,7 @@ from openclaw_tools.tools.toolset import get_tools
 __all__ = [
     "ApiKey",
     "ApiKeys",
+    "Budget",
     "CacheSetting",
     "Cause",
     "CheckedAnswer",
@@ -83,6 +86,7 @@ __all__ = [
     "SearchOutput",
     "SearchResult",
     "SearchResults",
+    "SiteHeaders",
     "SsrfPolicy",
     "ToolDef",
     "ToolResult",

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
+from openclaw_tools.call.call import Caller
 from openclaw_tools.call.events import Hook
+from openclaw_tools.call.keys import CallersKey
+from openclaw_tools.call.site_headers import SiteHeaders, read_site_headers
 from openclaw_tools.call.store import CacheSetting
 from openclaw_tools.call.throttles import RateLimit
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.common.log import logger
 from openclaw_tools.common.obstacles import Cause, Obstacle
-from openclaw_tools.config.credentials import ApiKeys, clean_key
+from openclaw_tools.config.credentials import ApiKey, ApiKeys, clean_key
 from openclaw_tools.config.document import Config
 from openclaw_tools.config.domains import DomainLimit, configured_limit
 from openclaw_tools.config.loading import ConfigSource, load_config
-from openclaw_tools.config.settings import FetchSettings
+from openclaw_tools.config.settings import FetchSettings, SsrfSettings
 from openclaw_tools.net.guard import read_hosts
 from openclaw_tools.net.headers import is_sendable
 from openclaw_tools.output.normalizer import MAX_ROWS
@@ -29,6 +32,7 @@ from openclaw_tools.providers.kit.setup import Overrides, set_up
 
 if TYPE_CHECKING:
     import httpx
+    from opentelemetry.trace import Tracer
 
 Reranker = Callable[[str, list[str]], Iterable[float]]
 """Takes a query and some passages, and returns a score for each passage. Higher is better."""
@@ -66,6 +70,8 @@ class Settings:
     fetch_provider: str | Provider | None
     user_agent: str | None
     private_hosts: Sequence[str] | None
+    site_headers: SiteHeaders | None
+    tracer: Tracer | None
     on_command_line: bool
 
     def __post_init__(self) -> None:
@@ -75,6 +81,8 @@ class Settings:
             raise ConfigError("on_event must be a callable that takes one event.")
         if self.rerank is not None and not callable(self.rerank):
             raise ConfigError("rerank must be a callable that takes a query and a list of passages.")
+        if self.tracer is not None and not hasattr(self.tracer, "start_span"):
+            raise ConfigError("tracer must be an OpenTelemetry tracer, such as trace.get_tracer(__name__).")
         if not isinstance(self.options, Mapping | None):
             raise ConfigError('options must be a mapping, such as {"mode": "fast"}.')
         _check_positive("max_results", self.max_results)
@@ -145,6 +153,62 @@ class Settings:
         """How many results a search asks for, unless its caller says."""
         return min(math.ceil(self.max_results or self.config.search.max_results), MAX_ROWS)
 
+    @cached_property
+    def caller(self) -> Caller:
+        """Whose calls they are, until `using` says more."""
+        hooks = (self.on_event,) if self.on_event else ()
+        return Caller(site_headers=read_site_headers(self.site_headers), hooks=hooks)
+
+    @cached_property
+    def operations(self) -> dict[Hashable, Any]:
+        """The operations that have been built with these settings."""
+        return {}
+
+    def keys_by_provider(self, api_key: ApiKeys | None) -> dict[str, ApiKey]:
+        """The `api_key` of `using`. A plain one is for the client's only provider, pinned or detected."""
+        if api_key is None:
+            return {}
+        if not isinstance(api_key, Mapping):
+            if len(self._searchers) != 1:  # a guess could send the key to another vendor
+                raise ConfigError('Say which provider the key is for: using(api_key={"tavily": ...}).')
+            api_key = {self._searchers[0].id: api_key}
+        credentials = {name: Overrides(key).credential for name, key in api_key.items()}
+        return {name: credential.secret if credential else "" for name, credential in credentials.items()}
+
+    def for_callers_keys(self, providers: Collection[str]) -> Self:
+        """These settings, for calls that bring their own keys for some providers."""
+
+        def changes() -> dict[str, Any]:
+            own = {provider.id for provider in (*(self.pinned or ()), self.page_provider) if provider}
+            for name in set(providers) - own:
+                registry.find(name)  # raises for a misspelt id
+            given = {name: self.overrides.get(name, Overrides()) for name in providers}
+            keyed = {name: replace(given[name], api_key=CallersKey(name)) for name in providers}
+            return {"overrides": {**self.overrides, **keyed}}
+
+        return self._variant(frozenset(providers), changes) if providers else self
+
+    def within(self, other: Settings) -> Self:
+        """These settings, narrowed to all that another client's allow."""
+
+        def changes() -> dict[str, Any]:
+            ours, theirs = self._limits, other._limits
+            fetch = replace(
+                self.fetch,
+                max_chars_cap=min(ours.max_chars, theirs.max_chars),
+                use_trusted_env_proxy=ours.uses_proxy and theirs.uses_proxy,
+                ssrf_policy=ours.guard & theirs.guard,
+            )
+            most = min(filter(None, (ours.max_results, theirs.max_results)), default=None)
+            return {
+                "fetch": fetch,
+                "model_limit": ours.domains & theirs.domains,
+                "max_results": most,
+                "count": min(self.count, math.ceil(most or MAX_ROWS)),
+            }
+
+        return self if other._limits == self._limits else self._variant(other._limits, changes)
+
     def ttl(self, configured_minutes: float) -> float:
         """The seconds for which an operation's successes are kept."""
         return 60 * configured_minutes if self.cache_ttl is None else self.cache_ttl
@@ -165,6 +229,44 @@ class Settings:
             advice = self.config.placeholders(*provider.key_sources) or [f"Set {setup.missing_setting}."]
             return Obstacle(Cause.NOT_SET_UP, " ".join([f"{provider.id} is not set up.", *advice]))
         return None
+
+    @cached_property
+    def _searchers(self) -> Sequence[Provider]:
+        return self.detected() if self.pinned is None else self.pinned
+
+    @cached_property
+    def _limits(self) -> _Limits:
+        fetch = self.fetch
+        return _Limits(
+            self.model_limit,
+            fetch.ssrf_policy,
+            fetch.use_trusted_env_proxy,
+            self.max_results,
+            fetch.max_chars_cap,
+        )
+
+    @cached_property
+    def _variants(self) -> dict[Hashable, Any]:
+        return {}
+
+    def _variant(self, name: Hashable, changes: Callable[[], Mapping[str, Any]]) -> Self:
+        """A copy with some values changed. It is made once, since its operations take time to build."""
+        if name not in self._variants:
+            variant = object.__new__(type(self))
+            vars(variant).update(vars(self), **changes(), operations={}, _variants={})
+            vars(variant).pop("_limits", None)
+            self._variants.setdefault(name, variant)
+        return cast(Self, self._variants[name])
+
+
+class _Limits(NamedTuple):
+    """What a client allows a model, which a client that is given for one run cannot widen."""
+
+    domains: DomainLimit
+    guard: SsrfSettings
+    uses_proxy: bool
+    max_results: int | None
+    max_chars: int
 
 
 def _by_provider(value: Any, named: Sequence[str], is_mapped: bool) -> Mapping[str, Any]:

@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks import server
 from openclaw_tools.tools import sharing
-from tests.support.needs import unavailable
-from tests.support.servers import Site
+from tests.support.needs import program, unavailable
+from tests.support.servers import Site, free_port, running
 from tests.support.vendors import KEY
 
 SETTING = re.compile(
@@ -90,3 +90,13 @@ def dialled(monkeypatch, site):
 
     monkeypatch.setattr("aiohappyeyeballs.start_connection", connect)
     return addresses
+
+
+@pytest.fixture
+def redis_server():
+    port = free_port()
+    with running(
+        [program("redis-server"), "--port", str(port), "--bind", "127.0.0.1", "--save", ""], port
+    ) as process:
+        process.url = f"redis://127.0.0.1:{port}/0"
+        yield process

@@ -20,6 +20,7 @@ from langchain_openclaw.binding import WebBoundModel
 from langchain_openclaw.citations import SOURCES_KEY, as_state
 from langchain_openclaw.merging import AnyTool, merge_tools, name_of
 from langchain_openclaw.models import AnyRunnable
+from langchain_openclaw.runs import run_client
 from langchain_openclaw.tools import WebTool
 from openclaw_tools import ApiKeys, FixedArguments, ModelInfo, Native, ProviderChoice, WebClient
 from openclaw_tools.tools import DomainLimit, RoutingOptions, ToolPlan, ToolRouter, split_hosted
@@ -103,7 +104,11 @@ class WebSearchMiddleware(AgentMiddleware[Any, Any, Any]):
     def _merge_tools(self, tools: Sequence[AnyTool]) -> tuple[ToolRouter, list[AnyTool]]:
         """Ours are made anew, since only now is it known whether the agent has a search tool of its own."""
         own = {id(tool) for tool in self.tools}
-        return merge_tools(self._options, [tool for tool in tools if id(tool) not in own])
+        options, tools = self._options, [tool for tool in tools if id(tool) not in own]
+        if client := run_client():  # its limits bind hosted search too
+            options = replace(options, client=client.within(options.client))
+            tools = [t.redefined(t.tool.for_run(client)) if isinstance(t, WebTool) else t for t in tools]
+        return merge_tools(options, tools)
 
     def _routed(self, request: _Request) -> tuple[_Request, "_ModelCall"]:
         router, tools = self._merge_tools(request.tools)

@@ -6,8 +6,10 @@ from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, Callba
 from langchain_core.documents import Document
 from langchain_core.prompts import StringPromptTemplate
 from langchain_core.retrievers import BaseRetriever
+from langchain_core.runnables import RunnableConfig
 from pydantic import Field, InstanceOf, create_model
 
+from langchain_openclaw.runs import run_client
 from openclaw_tools import ApiKeys, ProviderChoice, WebClient
 from openclaw_tools.tools import FILTERS, PASSAGE_CHARS, Retrieval, WebDocument, client_for, for_prompt
 
@@ -70,6 +72,14 @@ class WebSearchRetriever(_FilteredRetriever):
         fields.update(filters, client=client, k=k, fetch_pages=fetch_pages, max_chars=max_chars)
         super().__init__(**fields)
 
+    def invoke(self, input: str, config: RunnableConfig | None = None, **kwargs: Any) -> list[Document]:
+        return super().invoke(input, config, web_client=run_client(config), **kwargs)
+
+    async def ainvoke(
+        self, input: str, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> list[Document]:
+        return await super().ainvoke(input, config, web_client=run_client(config), **kwargs)
+
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, k: int | None = None, **filters: Any
     ) -> list[Document]:
@@ -87,8 +97,10 @@ class WebSearchRetriever(_FilteredRetriever):
 
     def _retrieval(self, k: int | None, given: dict[str, Any]) -> Retrieval:
         given.pop("verbose", None)  # LangChain's own, which it passes on
+        client = given.pop("web_client", None)
         filters = {name: getattr(self, name) for name in FILTERS} | given
-        return Retrieval(self.client, k or self.k, self.fetch_pages, self.max_chars, filters)
+        retrieval = Retrieval(self.client, k or self.k, self.fetch_pages, self.max_chars, filters)
+        return retrieval.for_run(client) if client else retrieval
 
 
 def as_document(document: WebDocument) -> Document:

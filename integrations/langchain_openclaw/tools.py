@@ -8,6 +8,7 @@ from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool, ToolException
 from pydantic import Field, InstanceOf
 
+from langchain_openclaw.runs import run_client
 from openclaw_tools import ApiKeys, ConfigError, OutputFormat, ProviderChoice, ToolDef, ToolResult, WebClient
 from openclaw_tools.tools import client_for
 
@@ -24,6 +25,7 @@ class WebTool(BaseTool):
 
     A failure becomes a `ToolMessage` with `status="error"`, and the agent goes on. `handle_tool_error`
     works as for any tool: False raises `ToolException`, and a string or a function gives the text.
+    A run's `configurable["web_client"]` takes the place of the tool's client, within that one's limits.
     """
 
     tool: InstanceOf[ToolDef] = Field(exclude=True, repr=False)
@@ -72,12 +74,16 @@ class WebTool(BaseTool):
         return (tool_input, tool_call_id), {}
 
     def _run(self, tool_input: Any = None, tool_call_id: str | None = None) -> tuple[str | ToolMessage, Any]:
-        return self._reply(self.tool.call(tool_input), tool_call_id)
+        return self._reply(self._for_run().call(tool_input), tool_call_id)
 
     async def _arun(
         self, tool_input: Any = None, tool_call_id: str | None = None
     ) -> tuple[str | ToolMessage, Any]:
-        return self._reply(await self.tool.acall(tool_input), tool_call_id)
+        return self._reply(await self._for_run().acall(tool_input), tool_call_id)
+
+    def _for_run(self) -> ToolDef:
+        client = run_client()
+        return self.tool.for_run(client) if client else self.tool
 
     def _reply(self, result: ToolResult, tool_call_id: str | None) -> tuple[str | ToolMessage, Any]:
         content, artifact, is_error = result

@@ -1,20 +1,32 @@
-"""`web.budget`: count what the calls inside a block cost, and stop them at a limit."""
+"""Budgets: count what calls cost with providers, and stop them at a limit."""
+
+from __future__ import annotations
 
 import asyncio
+import json
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import fields
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from typing import Self
 
+from openclaw_tools.call.store.protocols import Record, Store, Unavailable
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.usage import Usage
 
-_ADVICE = "The budget for web requests is used up. Do not try again: answer with what you have."
-_FIGURES = [field.name for field in fields(Usage)]
+PRICED = ("credits", "cost_usd")
+"""The figures that only a vendor's reply tells."""
 
-_open: ContextVar[tuple["Budget", ...]] = ContextVar("openclaw_tools_budgets", default=())
+_VERSION = 1
+_POLL_S = 0.02
+_LATE_S = 5  # a request that is not settled this long after its deadline died with its process
+_USED_UP = "The budget for web requests is used up. Do not try again: answer with what you have."
+_UNREADABLE = "The store that holds the budget cannot be reached, so no request was sent. Try again later."
 
 
 class OverBudget(Failure):
@@ -22,77 +34,204 @@ class OverBudget(Failure):
 
 
 class Budget:
-    """The limits and the running total of one block. Once it is open, only the network loop changes it.
+    """A limit on what calls may cost with providers. Give it to `web.using`.
+
+    Past a limit no request is sent, and the call is a `quota` error that tells the model to answer with what
+    it has. Cache hits and plain fetches still work.
 
     Args:
-        client: Stands for the client whose calls it binds.
+        requests: The most requests that providers may be sent, retries included.
+        credits, cost_usd: No request is sent once the vendors have reported this much.
+        name: Keeps the count in the client's store, where all budgets of this name and period share it.
+        per: The count starts again this many seconds after its first request.
+
+    Example:
+        >>> mine = web.using(budget=Budget(requests=500, name=user.id, per=86400))
     """
 
-    def __init__(self, client: object, requests: int | None, cost_usd: float | None) -> None:
+    def __init__(
+        self,
+        requests: int | None = None,
+        credits: float | None = None,
+        cost_usd: float | None = None,
+        name: str | None = None,
+        per: float | None = None,
+    ) -> None:
         if requests is not None and not (type(requests) is int and requests >= 0):
             raise ConfigError("A budget's requests must be a whole number, 0 or more.")
-        if cost_usd is not None and not (isinstance(cost_usd, int | float) and cost_usd >= 0):
-            raise ConfigError("A budget's cost_usd must be a number, 0 or more.")
-        self.client = client
-        self.spent = Usage()
-        self._max_requests = math.inf if requests is None else requests
-        self._max_cost = math.inf if cost_usd is None else cost_usd
-        self._under_way: list[str] = []  # the provider of each request
-        self._highest_price: dict[str, float] = {}  # by provider
-        self._settled = asyncio.Event()
+        for figure, limit in zip(PRICED, (credits, cost_usd), strict=True):
+            if limit is not None and not (isinstance(limit, int | float) and limit >= 0):
+                raise ConfigError(f"A budget's {figure} must be a number, 0 or more.")
+        if name is not None and not (isinstance(name, str) and name):
+            raise ConfigError("A budget's name must be a string that is not empty, such as str(user.id).")
+        if per is not None and not (isinstance(per, int | float) and 0 < per < math.inf):
+            raise ConfigError("A budget's per must be a number of seconds above 0.")
+        limits = {"requests": requests, "credits": credits, "cost_usd": cost_usd}
+        self.limits = {figure: limit for figure, limit in limits.items() if limit is not None}
+        self.name = name
+        self.per = per
+        self._tally = _Tally()
+        self._running_total = Usage()  # what `web.budget` gives, and so is changed in place
 
-    @contextmanager
-    def opened(self) -> Iterator[Usage]:
-        token = _open.set((*_open.get(), self))
+    @property
+    def spent(self) -> Usage:
+        """What has been spent in this period. With a `name`, it is as of this object's latest request."""
+        return Usage() if self._tally.has_ended else self._tally.spent
+
+    def __repr__(self) -> str:
+        return f"<Budget of {self.limits}; spent {self.spent}>"
+
+    def check(self) -> None:
+        """Internal: raise `OverBudget` if the budget is known to be used up, without asking a store."""
+        if self.name is None and not self._tally.has_ended and self._tally.reaches(self.limits):
+            raise OverBudget("quota", _USED_UP)
+
+    async def update(self, store: Store, change: Callable[[_Tally], None]) -> _Tally:
+        """Internal: change the count in one atomic step, and return it. Raises `Unavailable`."""
+
+        def changed(tally: _Tally) -> _Tally:
+            if tally.has_ended or (self.per and tally.ends is None):
+                tally = _Tally(highest=tally.highest, ends=self.per and time.time() + self.per)
+            change(tally)
+            return tally
+
+        if self.name is None:
+            self._tally = changed(self._tally)
+        else:
+            name = f"{self.name} per {self.per and float(self.per)}"
+            self._tally = _Tally.decode(
+                await store.update(name, lambda old: changed(_Tally.decode(old)).encode())
+            )
+        for figure, value in asdict(self._tally.spent).items():
+            object.__setattr__(self._running_total, figure, value)
+        return self._tally
+
+
+@dataclass
+class _Tally:
+    """A budget's count, as a store keeps it.
+
+    Attributes:
+        ends: When the period ends, in seconds since the epoch.
+        under_way: By reservation, each request's provider, and the time by which it must have been settled.
+        highest: By provider, the most that one request has cost, in each of `PRICED`.
+    """
+
+    spent: Usage = Usage()
+    ends: float | None = None
+    under_way: dict[str, tuple[str, float]] = field(default_factory=dict)
+    highest: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    @classmethod
+    def decode(cls, record: Record | None) -> Self:
+        if record is None:
+            return cls()
         try:
-            yield self.spent
-        finally:
-            _open.reset(token)
+            stored = json.loads(record.data)
+            if stored["version"] == _VERSION:
+                return cls(Usage(**stored["spent"]), stored["ends"], stored["under_way"], stored["highest"])
+        except (ValueError, KeyError, TypeError):
+            pass
+        raise Unavailable  # to start again from nothing would lift the limit
+
+    def encode(self) -> Record:
+        return Record(json.dumps({"version": _VERSION, **asdict(self)}).encode(), self.ends)
 
     @property
-    def is_spent(self) -> bool:
-        return self.spent.requests >= self._max_requests or self._reaches_cost(0)
+    def has_ended(self) -> bool:
+        return self.ends is not None and self.ends <= time.time()
 
-    @property
-    def is_committed(self) -> bool:
-        """Whether the requests under way may use up the money. One of unknown price may cost any amount."""
-        if self._max_cost == math.inf:
-            return False
-        return self._reaches_cost(
-            sum(self._highest_price.get(provider, math.inf) for provider in self._under_way)
-        )
-
-    async def next_settlement(self) -> None:
-        await self._settled.wait()
-
-    def begin(self, provider: str) -> None:
-        self._under_way.append(provider)
-        self._add(Usage(requests=1))
-
-    def settle(self, provider: str, usage: Usage, *, succeeded: bool) -> None:
-        """Add what a request came to, beyond the one request that `begin` counted."""
-        self._under_way.remove(provider)
-        self._add(usage)
-        if succeeded:
-            self._highest_price[provider] = max(self._highest_price.get(provider, 0), usage.cost_usd or 0)
-        self._settled.set()
-        self._settled.clear()
-
-    def _reaches_cost(self, more: float) -> bool:
-        total = (self.spent.cost_usd or 0) + more
-        return total >= self._max_cost or math.isclose(total, self._max_cost)
-
-    def _add(self, usage: Usage) -> None:
-        total = self.spent + usage
-        for name in _FIGURES:  # in place, since the user holds this very object
-            object.__setattr__(self.spent, name, getattr(total, name))
+    def reaches(self, limits: dict[str, float], *, with_under_way: bool = False) -> bool:
+        """Whether a limit is reached. A request under way counts at its provider's highest price so far."""
+        for figure, limit in limits.items():
+            total = getattr(self.spent, figure) or 0
+            if with_under_way and figure in PRICED:
+                providers = (provider for provider, _ in self.under_way.values())
+                total += sum(self.highest.get(provider, {}).get(figure, math.inf) for provider in providers)
+            if total >= limit or math.isclose(total, limit):
+                return True
+        return False
 
 
-def budgets_of(client: object) -> list[Budget]:
-    """The client's budgets that are open in this context."""
-    return [budget for budget in _open.get() if budget.client is client]
+class Reservation:
+    """One request's place in all the budgets of its call."""
+
+    def __init__(self, budgets: Sequence[Budget], store: Store, provider: str, seconds: float) -> None:
+        # Those in memory come last: they never wait, so they are taken together.
+        self._budgets = sorted(budgets, key=lambda budget: budget.name is None)
+        self._store = store
+        self._provider = provider
+        self._settled_by = time.time() + seconds + _LATE_S
+        self._id = os.urandom(8).hex()
+        self._taken: list[Budget] = []
+
+    async def take(self) -> bool:
+        """Count the request, or raise `OverBudget`.
+
+        If the requests under way may use up a budget, this waits a moment instead, and returns False.
+        """
+        try:
+            for budget in self._budgets:
+                tally = await budget.update(self._store, partial(self._begin, budget))
+                if self._id not in tally.under_way:
+                    if tally.reaches(budget.limits):
+                        raise OverBudget("quota", _USED_UP)
+                    await self.settle(Usage())
+                    await asyncio.sleep(_POLL_S)
+                    return False
+                self._taken.append(budget)
+        except (OverBudget, Unavailable) as error:
+            await self.settle(Usage())
+            raise error if isinstance(error, OverBudget) else OverBudget("quota", _UNREADABLE) from None
+        return True
+
+    async def settle(self, usage: Usage, *, succeeded: bool = False) -> None:
+        """Replace the request that `take` counted with what it came to."""
+
+        def end(tally: _Tally) -> None:
+            was_counted = tally.under_way.pop(self._id, None) is not None  # not if a period has begun since
+            tally.spent += replace(usage, requests=usage.requests - 1 if was_counted else 0)
+            if succeeded:
+                prices = tally.highest.setdefault(self._provider, {})
+                prices |= {name: max(prices.get(name, 0), getattr(usage, name) or 0) for name in PRICED}
+
+        while self._taken:
+            with suppress(Unavailable):  # the store has logged it, and the request stays counted
+                await self._taken.pop().update(self._store, end)
+
+    def _begin(self, budget: Budget, tally: _Tally) -> None:
+        now = time.time()
+        tally.under_way = {id: request for id, request in tally.under_way.items() if request[1] > now}
+        if not tally.reaches(budget.limits, with_under_way=True):
+            tally.under_way[self._id] = (self._provider, self._settled_by)
+            tally.spent += Usage(requests=1)
 
 
-def check(budgets: Sequence[Budget]) -> None:
-    if any(budget.is_spent for budget in budgets):
-        raise OverBudget("quota", _ADVICE)
+@dataclass(eq=False)
+class _Block:
+    """An open `with web.budget(...)`. `client` stands for the client whose calls it binds."""
+
+    client: object
+    budget: Budget
+
+
+_blocks: ContextVar[tuple[_Block, ...]] = ContextVar("openclaw_tools_budgets", default=())
+
+
+@contextmanager
+def budget_block(client: object, budget: Budget) -> Iterator[Usage]:
+    """Bind a client's calls in this context, and in the tasks that start from it, to a budget."""
+    block = _Block(client, budget)
+    token = _blocks.set((*_blocks.get(), block))
+    try:
+        yield budget._running_total
+    finally:
+        try:
+            _blocks.reset(token)
+        except ValueError:  # left in another context, as a web framework leaves a dependency
+            block.client = None
+
+
+def open_budgets(client: object) -> list[Budget]:
+    """The budgets of the client's blocks that are open in this context."""
+    return [block.budget for block in _blocks.get() if block.client is client]

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Awaitable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from openclaw_tools.call.budget import Budget
 from openclaw_tools.call.clock import Clock
-from openclaw_tools.call.events import Events
+from openclaw_tools.call.events import Events, Hook
 from openclaw_tools.call.flights import Flights
 from openclaw_tools.call.keys import KEY_THREADS, Keyring
+from openclaw_tools.call.site_headers import SignIns, SiteHeaders
 from openclaw_tools.call.store.protocols import Store
 from openclaw_tools.call.throttles import Throttles
+from openclaw_tools.call.tracing import Trace
+from openclaw_tools.common.log import logger
+from openclaw_tools.config.credentials import ApiKey
 from openclaw_tools.host.workers import Workers
+from openclaw_tools.net.exchange import Send
+from openclaw_tools.net.messages import Reply, Request
 from openclaw_tools.net.network import Network
 from openclaw_tools.output.usage import Usage
 
@@ -28,10 +34,39 @@ class Resources:
     throttles: Throttles
     flights: Flights = field(default_factory=Flights)
     key_threads: Workers = field(default_factory=lambda: Workers(KEY_THREADS))
+    warnings: set[str] = field(default_factory=set)
+
+    def warn_once(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.add(message)
+            logger.warning("%s", message)
 
     async def close(self) -> None:
         await self.network.close()
         await self.store.close()
+
+
+@dataclass(frozen=True, repr=False)
+class Caller:
+    """Whose calls these are: what `web.using` says of one user or one request.
+
+    Attributes:
+        keys: By provider id, in place of the client's own.
+    """
+
+    keys: Mapping[str, ApiKey] = field(default_factory=dict)
+    site_headers: SiteHeaders = field(default_factory=dict)
+    budgets: tuple[Budget, ...] = ()
+    hooks: tuple[Hook, ...] = ()
+
+    def __add__(self, other: Caller) -> Caller:
+        """Keys and headers are replaced by the other's. Budgets and hooks add up."""
+        return Caller(
+            {**self.keys, **other.keys},
+            {**self.site_headers, **other.site_headers},
+            tuple(dict.fromkeys(self.budgets + other.budgets)),
+            self.hooks + other.hooks,
+        )
 
 
 class Call:
@@ -41,31 +76,35 @@ class Call:
 
     Attributes:
         events: Reports what it does, under its id.
+        trace: Its spans, if the client has a tracer.
         in_batch: It is one of many, so that waiting for a rate limit does not use up its time.
         scope: Whose view of the web it gets.
         deadline: When it must end, on its `clock`.
+        wanted_by: When its caller will stop waiting for it, if that is earlier.
         usage: What its requests have cost so far.
         queued_s: How much of its time has gone into waiting for rate limits.
-        over_budget: A budget stopped one of its requests, so its output is for nobody else.
+        over_budget: A budget stopped one of its requests.
     """
 
     def __init__(
         self,
         resources: Resources,
-        events: Events,
-        budgets: Sequence[Budget] = (),
+        caller: Caller,
+        trace: Trace | None = None,
         *,
         in_batch: bool = False,
         parent: Call | None = None,
     ) -> None:
         self.resources = resources
-        self.events = events
-        self.budgets = budgets
+        self.caller = caller
+        self.trace = trace
         self.in_batch = in_batch
+        self.events: Events = parent.events if parent else Events(caller.hooks)
+        self.sign_ins: SignIns = parent.sign_ins.child() if parent else SignIns(caller.site_headers)
         self.scope = resources.network.scope()
-        self.keys = Keyring(resources.key_threads)
+        self.keys = Keyring(resources.key_threads, caller.keys)
         self.clock = Clock()
-        self.deadline = math.inf
+        self.deadline = self.wanted_by = math.inf
         self.usage = Usage()
         self.queued_s = 0.0
         self.over_budget = False
@@ -73,7 +112,16 @@ class Call:
 
     def child(self) -> Call:
         """A part of this call with its own clock, such as one page of a search. This call pays for it."""
-        return Call(self.resources, self.events, self.budgets, in_batch=self.in_batch, parent=self)
+        trace = self.trace and self.trace.child()
+        return Call(self.resources, self.caller, trace, in_batch=self.in_batch, parent=self)
+
+    def span(self, name: str) -> AbstractContextManager[None]:
+        """Mark a block as one step of the call, for its trace."""
+        return self.trace.step(name) if self.trace else nullcontext()
+
+    def send(self, request: Request, send: Send) -> Awaitable[Reply]:
+        """Send a request as part of the call's trace."""
+        return self.trace.request(request, send) if self.trace else send()
 
     @property
     def seconds_left(self) -> float:
@@ -83,6 +131,11 @@ class Call:
     def halfway(self) -> float:
         """The deadline for a first try that must leave time for a second."""
         return self.deadline - self.seconds_left / 2
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether its output is for nobody else, although others ask for it by the same name."""
+        return self.over_budget or self.sign_ins.exceed_the_name
 
     def charge(self, usage: Usage) -> None:
         """Add to the cost of this call, and of the call that it is part of."""

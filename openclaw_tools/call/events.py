@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -47,13 +47,13 @@ Hook = Callable[[Event], object]
 
 
 class Events:
-    """Sends the events of one call to the log and to the hook."""
+    """Sends the events of one call to the log and to its hooks."""
 
-    __slots__ = ("_call_id", "_hook")
+    __slots__ = ("_call_id", "_hooks")
 
-    def __init__(self, hook: Hook | None = None) -> None:
-        self._hook = hook
-        self._call_id = os.urandom(8).hex() if hook else ""
+    def __init__(self, hooks: Sequence[Hook]) -> None:
+        self._hooks = hooks
+        self._call_id = os.urandom(8).hex() if hooks else ""
 
     def requesting(self, provider: str, endpoint: str, url: str | None = None) -> None:
         self._emit("request", provider, endpoint, url)
@@ -84,11 +84,11 @@ class Events:
     def _emit(self, kind: EventKind, provider: str, detail: str, url: str | None, **fields: Any) -> None:
         level = logging.INFO if kind in ("retry", "fallback") else logging.DEBUG
         logger.log(level, "%s %s %s", kind, provider, detail)
-        if self._hook:
+        for hook in self._hooks:
             event = Event(
                 kind, provider, detail, call_id=self._call_id, url=url and public_part(url), **fields
             )
             try:
-                self._hook(event)
+                hook(event)
             except (Exception, SystemExit):  # `sys.exit()` would end the network loop, not the program
                 logger.exception("The on_event hook failed; the call goes on")

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from openclaw_tools.call.call import Call
 
 Work = Callable[[], Coroutine[Any, Any, Output]]
+Suits = Callable[[Output], bool]
 
 _GRACE_S = 0.05  # lets a flight that ends at a follower's deadline bring its own error
 
@@ -25,8 +26,8 @@ class Flights:
     def __len__(self) -> int:
         return len(self._flights)
 
-    async def join(self, call: Call, name: str, work: Work) -> tuple[Output, bool]:
-        """Follow the flight of this name, or lead a new one with `work`.
+    async def join(self, call: Call, name: str, work: Work, suits: Suits) -> tuple[Output, bool]:
+        """Follow the flight of this name if its output `suits`, or lead a new one with `work`.
 
         Returns the output, and whether this call pays for it. Raises `TimeoutError` at the call's deadline.
         """
@@ -36,7 +37,7 @@ class Flights:
             if flight is None or flight.task.done():
                 flight = self._flights[key] = _Flight(call, work)
             try:
-                if await flight.wait(call):
+                if await flight.wait(call, suits):
                     return flight.task.result(), flight.bill(call)
             finally:
                 if flight.leave(call) and self._flights.get(key) is flight:
@@ -56,15 +57,15 @@ class _Flight:
         self.task.add_done_callback(self._wake)
         leader.keys.on_asked = self._wake
 
-    async def wait(self, call: Call) -> bool:
-        """Wait for the end. False as soon as the work turns out to be another key's or another budget's."""
+    async def wait(self, call: Call, suits: Suits) -> bool:
+        """Wait for the end. False as soon as the work turns out to be of no use to this caller."""
         if call is self._leader:
             while not self.task.done():
                 await self._news(call)
             return True
         with call.clock.stopped_with(self._leader.clock):
             async with call.clock.timeout_at(call.deadline + _GRACE_S):
-                return await self._follow(call)
+                return await self._follow(call) and suits(self.task.result())
 
     def bill(self, call: Call) -> bool:
         """Whether a call pays. That is the first to get the output: the leader, unless it was cancelled."""
@@ -91,7 +92,7 @@ class _Flight:
                     return False
                 compared += 1
             elif self.task.done():
-                return not self._leader.over_budget
+                return not self._leader.is_personal
             else:
                 await news
 

@@ -3,16 +3,26 @@
 import asyncio
 import hashlib
 import inspect
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, replace
 
 from openclaw_tools.common.errors import ConfigError
-from openclaw_tools.config.credentials import Credential, clean_key
+from openclaw_tools.config.credentials import ApiKey, Credential, clean_key
 from openclaw_tools.host.workers import CallbackError, Workers
 from openclaw_tools.output.failure import Failure
 
 KEY_THREADS = 32
 _workers = Workers(KEY_THREADS)
+
+
+@dataclass(frozen=True)
+class CallersKey:
+    """Stands in a provider's setup for the key that each call brings from `web.using`."""
+
+    provider: str
+
+    def __call__(self) -> str:
+        return ""  # for a call that brings none
 
 
 class Keyring:
@@ -23,18 +33,20 @@ class Keyring:
         on_asked: Called when that list has grown.
     """
 
-    __slots__ = ("_answers", "_workers", "asked", "on_asked")
+    __slots__ = ("_answers", "_brought", "_workers", "asked", "on_asked")
 
-    def __init__(self, workers: Workers) -> None:
+    def __init__(self, workers: Workers, brought: Mapping[str, ApiKey]) -> None:
+        self._brought = brought
         self.asked: list[tuple[Credential, str]] = []
         self.on_asked: Callable[[], None] | None = None
         self._answers: dict[int, str | Failure] = {}
         self._workers = workers
 
     @property
-    def identity(self) -> tuple[tuple[int, str], ...]:
+    def identity(self) -> Hashable:
         """Equal for calls that have asked the same callables and got the same keys."""
-        return tuple((id(credential.secret), mark) for credential, mark in self.asked)
+        asked = tuple((id(credential.secret), mark) for credential, mark in self.asked)
+        return frozenset(self._brought), asked
 
     async def key(self, credential: Credential, seconds: float) -> str:
         """The key for a provider. Raises `Failure` if there is none within `seconds`."""
@@ -56,7 +68,7 @@ class Keyring:
         if answer is None:
             try:
                 async with asyncio.timeout(seconds):
-                    answer = await resolve_key(credential, self._workers)
+                    answer = await resolve_key(self._own(credential), self._workers)
             except TimeoutError:
                 answer = Failure("timeout", "The api_key callable did not return in time. Raise timeout.")
             except Failure as failure:
@@ -66,6 +78,11 @@ class Keyring:
             if self.on_asked:
                 self.on_asked()
         return answer
+
+    def _own(self, credential: Credential) -> Credential:
+        marker = credential.secret
+        key = self._brought.get(marker.provider) if isinstance(marker, CallersKey) else None
+        return Credential(credential.source, key) if key else credential
 
 
 def is_personal(credential: Credential) -> bool:

@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from openclaw_tools.call.arguments import Signature
 from openclaw_tools.call.call import Call
@@ -40,6 +40,7 @@ class Plan(Generic[T_co]):
         ttl: The seconds for which a success is kept.
         shared: False keeps it out of SQLite and Redis.
         credentials: The keys of the providers that `produce` asks, in order.
+        suits: Whether an output of this name, made for another caller, will do for this one.
         cut: Takes this caller's part from a success, quickly enough for any thread.
         refine: The same, where that takes ranking or further requests.
     """
@@ -51,6 +52,7 @@ class Plan(Generic[T_co]):
     timeout: float
     shared: bool = True
     credentials: Sequence[Credential | None] = ()
+    suits: Callable[[Output], bool] = lambda output: True
     cut: Callable[[Any], T_co] = lambda output: output
     refine: Callable[[Call, Any], Awaitable[T_co]] | None = None
 
@@ -59,11 +61,13 @@ class Operation(ABC, Generic[T_co]):
     """One kind of call under one client's settings, such as a search.
 
     Attributes:
+        name: The tool's name.
         signature: The arguments that work with these settings.
         label: The `provider` of an error that arises before any provider is asked.
         obstacle: Why no call can succeed.
     """
 
+    name: ClassVar[str]
     signature: Signature
     label: str
     obstacle: Obstacle | None
@@ -79,6 +83,12 @@ class Operation(ABC, Generic[T_co]):
 
 def start(call: Call, operation: Operation[T], arguments: Mapping[str, Any]) -> Pending[T]:
     """Start a call. Nothing is raised from here on: a failure is an `ErrorOutput`."""
+    if call.trace:
+        return call.trace.call(operation.name, partial(_plan_and_run, call, operation, arguments))
+    return _plan_and_run(call, operation, arguments)
+
+
+def _plan_and_run(call: Call, operation: Operation[T], arguments: Mapping[str, Any]) -> Pending[T]:
     try:
         plan = operation.plan(call, arguments)
     except Failure as failure:
@@ -88,9 +98,7 @@ def start(call: Call, operation: Operation[T], arguments: Mapping[str, Any]) -> 
 
 def run(call: Call, plan: Plan[T]) -> Pending[T]:
     call.deadline = call.clock.time() + plan.timeout
-    hit = call.resources.store.peek(plan.name) if plan.name and plan.ttl else None
-    if hit:
-        call.events.cache_hit(hit)
+    hit = _accept(call, plan, call.resources.store.peek(plan.name)) if plan.name and plan.ttl else None
     return Ready(plan.cut(hit)) if hit and not plan.refine else _run_on_loop(call, plan, hit)
 
 
@@ -104,7 +112,9 @@ async def _join(call: Call, plan: Plan[Output], name: str) -> Output:
     # Asked before joining, so that nobody waits on another's key callable.
     await call.keys.identify(first, call.seconds_left / (2 if len(plan.credentials) > 1 else 1))
     try:
-        output, is_paid = await call.resources.flights.join(call, name, partial(_lead, call, plan, name))
+        output, is_paid = await call.resources.flights.join(
+            call, name, partial(_lead, call, plan, name), plan.suits
+        )
     except TimeoutError:
         return timed_out(plan.timeout).to_output(plan.label)
     if is_paid:
@@ -119,13 +129,11 @@ async def _lead(call: Call, plan: Plan[Output], name: str) -> Output:
         return await plan.produce(call)
     store, deadline = call.resources.store, asyncio.get_running_loop().time() + call.seconds_left
     slot = Slot(name, plan.ttl, deadline, _owner(call, plan), plan.shared)
-    async with store.claim(slot) as hit:
-        if hit:
-            call.events.cache_hit(hit)
+    async with store.claim(slot) as stored:
+        if hit := _accept(call, plan, stored):
             return hit
         output = await plan.produce(call)
-        incomplete = call.over_budget or (output.kind == "page" and output.interrupted)
-        if output.kind != "error" and not incomplete:
+        if not (output.kind == "error" or call.is_personal or (output.kind == "page" and output.interrupted)):
             await store.put(slot, output)
         return output
 
@@ -134,6 +142,14 @@ async def _finish(call: Call, plan: Plan[T], output: Output) -> T:
     if output.kind != "error":
         output = await plan.refine(call, output) if plan.refine else plan.cut(output)
     return cast(T, copy_with(output, usage=call.usage))
+
+
+def _accept(call: Call, plan: Plan[Output], stored: Output | None) -> Output | None:
+    """The stored output, reported as a hit, if it will do."""
+    if stored is None or not plan.suits(stored):
+        return None
+    call.events.cache_hit(stored)
+    return stored
 
 
 def _owner(call: Call, plan: Plan[Output]) -> str:

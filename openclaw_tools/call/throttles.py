@@ -35,7 +35,7 @@ class Throttles:
 
     def __init__(self, rate_limit: RateLimit) -> None:
         self._rate_limit = rate_limit
-        self._accounts: LRUCache[tuple[str, str], Account] = LRUCache(MAX_ACCOUNTS)
+        self._accounts: LRUCache[str, Account] = LRUCache(MAX_ACCOUNTS)
         self._site_delays: LRUCache[Hashable, RetryAfter] = LRUCache(MAX_ACCOUNTS)
         self._hosts: WeakValueDictionary[Origin, HostSlots] = WeakValueDictionary()
 
@@ -50,10 +50,8 @@ class Throttles:
         return self.rate("web_fetch") if isinstance(self._rate_limit, Mapping) else None
 
     def account(self, provider: str, key: str) -> "Account":
-        try:
-            return self._accounts[provider, key]
-        except KeyError:
-            return self._accounts.setdefault((provider, key), Account(provider, key))
+        name = f"{provider}:{fingerprint(key)}"  # the key itself is not kept
+        return self._accounts.get(name) or self._accounts.setdefault(name, Account(name))
 
     def retry_after(self, origin: Origin, visitor: Hashable) -> "RetryAfter":
         """What a site has asked of one visitor. Another, who is signed in otherwise, need not wait."""
@@ -167,8 +165,8 @@ class Account:
         state: What the provider's code keeps between calls.
     """
 
-    def __init__(self, provider: str, key: str) -> None:
-        self.name = f"{provider}:{fingerprint(key)}"
+    def __init__(self, name: str) -> None:
+        self.name = name
         self.state: dict[str, Any] = {}
         self.backoff = Backoff()
         self.retry_after = RetryAfter("provider")

@@ -3,7 +3,7 @@
 These are plain dataclasses so that a client without a config never imports pydantic.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Literal
 
 
@@ -84,6 +84,23 @@ class SsrfSettings(Section):
     allow_ipv6_unique_local_range: bool = False
     allowed_hostnames: tuple[str, ...] = ()
     blocked_hostnames: tuple[str, ...] = ()
+
+    def __and__(self, other: "SsrfSettings") -> "SsrfSettings":
+        """The policy that allows only what both allow."""
+        blocked = (*self.blocked_hostnames, *other.blocked_hostnames)
+        if self.dangerously_allow_private_network or other.dangerously_allow_private_network:
+            stricter = other if self.dangerously_allow_private_network else self
+            return replace(stricter, blocked_hostnames=blocked)
+        return SsrfSettings(
+            allow_rfc2544_benchmark_range=self.allow_rfc2544_benchmark_range
+            and other.allow_rfc2544_benchmark_range,
+            allow_ipv6_unique_local_range=self.allow_ipv6_unique_local_range
+            and other.allow_ipv6_unique_local_range,
+            allowed_hostnames=tuple(
+                host for host in self.allowed_hostnames if host in other.allowed_hostnames
+            ),
+            blocked_hostnames=blocked,
+        )
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ class Delegate:
     async def takes(self, call: Call, url: str, direct: Outcome) -> bool:
         """Whether the provider may be asked for an address at which our own fetch failed."""
         is_final = direct.output.kind == "page" or direct.output.reason in ("blocked", "bad_reply")
+        if call.sign_ins.sent:  # a vendor is not signed in, and need not know of the page
+            return False
         if not direct.lacks_text and (is_final or not self.named):
             return False
         urls = {url, direct.urls[-1]}

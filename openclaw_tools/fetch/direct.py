@@ -1,11 +1,13 @@
 """Fetching a page from its own site."""
 
+import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 import ada_url
 
@@ -28,6 +30,7 @@ from openclaw_tools.settings import Settings
 
 _EXTRACTORS = {"html": "readability", "markdown": "cf-markdown", "text": "raw"}  # OpenClaw's names
 
+_TOKEN_WITHIN = re.compile(r"(?:^\w+ +|=)([^\s;=]{6,}=*)(?=;|$)")  # after "Bearer", or a cookie's name
 _ELSEWHERE = "Try another source, or a fetch_provider."
 _UNREADABLE = "The page could not be read. Try another source."
 _NO_TEXT = "The page has no readable text; it may need JavaScript."
@@ -63,12 +66,6 @@ class DirectFetcher:
         self._reads_html = settings.fetch.readability
         headers = settings.fetch.headers
         self._configured = {name: headers[name] for name in headers if name.lower() != "accept-language"}
-        self._secrets = [
-            secret
-            for name, value in self._configured.items()
-            if is_secret_header(name, value)
-            for secret in (value, value.rpartition(" ")[2])  # also the token alone, without "Bearer"
-        ]
 
     async def fetch(
         self,
@@ -82,15 +79,15 @@ class DirectFetcher:
         """Return by the deadline, and raise nothing."""
         started, seconds = time.monotonic(), deadline - call.clock.time()
         auth, passwords = take_basic_auth(address := ada_url.URL(url))
-        secrets = [*passwords, *self._secrets]
         headers = {**auth, **_preferences(mode, language)}
         exchange = self.downloader.exchange(call, address.href, headers, site)
         lacks_text = private = False
         content = None
         try:
             async with call.clock.timeout_at(deadline):
-                reply, content, extractor = await self._arrive(exchange, mode)
-                private = bool(secrets) or _is_private(exchange, reply)
+                reply, content, extractor = await self._arrive(call, exchange, mode)
+                secrets = [*passwords, *self._secrets(call)]
+                private = bool(secrets or call.sign_ins.sent) or _is_private(exchange, reply)
                 if advice := self._why_unusable(content, extractor):
                     lacks_text = getattr(content.obstacle, "cause", None) is not Cause.NOT_FOUND
                     raise Failure("bad_reply", advice, content.text)
@@ -107,7 +104,8 @@ class DirectFetcher:
                     secrets=secrets,
                 )
                 page = await off_loop(len(content.text), build)
-            page = replace(page, private=private, interrupted=isinstance(reply, BrokenReply))
+            via = tuple(dict.fromkeys(urljoin(hop, "/") for hop in exchange.urls[1:]))
+            page = replace(page, via=via, private=private, interrupted=isinstance(reply, BrokenReply))
             return Outcome(page, exchange.urls, private=private, reply=reply, content=content)
         except Failure as raised:
             failure = raised
@@ -116,19 +114,19 @@ class DirectFetcher:
         except Exception as error:
             failure = Failure("bad_reply", _UNREADABLE, repr(error))
         failure = self.downloader.explained(call, failure, address.href)
-        output = failure.to_output("web_fetch", [*secrets, *self._configured.values()])
+        output = failure.to_output("web_fetch", [*passwords, *self._secrets(call, every_value=True)])
         return Outcome(output, exchange.urls, lacks_text, private, content=content)
 
-    async def in_full(self, page: FetchResult, reply: Reply, url: str) -> FetchOutput:
+    async def in_full(self, call: Call, page: FetchResult, reply: Reply, url: str) -> FetchOutput:
         """Return the page with all that a reader sees, from the HTML that `url` gave. It raises nothing."""
-        secrets = [*take_basic_auth(ada_url.URL(url))[1], *self._secrets]
+        secrets = [*take_basic_auth(ada_url.URL(url))[1], *self._secrets(call)]
         try:
             content = _marked_if_cut((await read_content(reply, "html", "full")).content, reply)
             return await off_loop(len(content.text), partial(in_full, page, content, secrets))
         except Exception as error:
             return Failure("bad_reply", _UNREADABLE, repr(error)).to_output("web_fetch", secrets)
 
-    async def _arrive(self, exchange: Exchange, mode: Mode) -> tuple[Reply, Extracted, str]:
+    async def _arrive(self, call: Call, exchange: Exchange, mode: Mode) -> tuple[Reply, Extracted, str]:
         """Return the first page that does not send its reader on, with its content and its extractor."""
         while True:
             try:
@@ -139,10 +137,21 @@ class DirectFetcher:
             detected = "html" if is_only_refresh else detect_format(reply)
             format, content = "html", Extracted("", "")
             if detected != "html" or self._reads_html:
-                format, content = await read_content(reply, detected, mode)
+                with call.span("extract"):
+                    format, content = await read_content(reply, detected, mode)
             if not content.redirect:
                 return reply, content, _EXTRACTORS.get(format, format)
             exchange.redirect(reply, content.redirect)
+
+    def _secrets(self, call: Call, *, every_value: bool = False) -> list[str]:
+        """What to mask of the headers that a call sends: the values, and a token or a cookie within one."""
+        return [
+            secret
+            for headers in (self._configured, *call.sign_ins.read)
+            for name, value in headers.items()
+            if every_value or is_secret_header(name, value)
+            for secret in (value, *_TOKEN_WITHIN.findall(value))
+        ]
 
     def _why_unusable(self, content: Extracted, extractor: str) -> str | None:
         if content.obstacle:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 from openclaw_tools.call.call import Call
 from openclaw_tools.call.store.names import stored_name
@@ -16,6 +17,7 @@ from openclaw_tools.net.messages import Reply, Request, media_type, origin_of
 from openclaw_tools.net.network import Rules
 from openclaw_tools.net.retry import retry_after
 from openclaw_tools.output.failure import Failure
+from openclaw_tools.output.shapes import Output
 from openclaw_tools.providers.kit.replies import reason_for_status
 from openclaw_tools.settings import Settings
 
@@ -64,18 +66,34 @@ class Downloader:
         headers: Mapping[str, str],
         site: "Site | None" = None,
         max_bytes: int | None = None,
+        *,
+        anonymous: bool = False,
     ) -> Exchange:
         """A GET with some further headers. Sending it raises a `Refusal` for an error status.
 
         Args:
             site: For a caller that asks more of each request than a fetch does, as a crawl does.
             max_bytes: The usual cap for a file that is no page, whatever its media type.
+            anonymous: Send none of the call's site headers.
         """
         site, rules = site or Site(call), self._rules
         if max_bytes:
             rules = replace(rules, max_bytes=lambda url, headers: self._capped(max_bytes))
         request = Request("GET", url, _overlaid(self.headers, {**site.headers, **headers}))
-        return Exchange(call.resources.network, request, rules, site)
+        if anonymous or not call.sign_ins:
+            return Exchange(call.resources.network, request, rules, site)
+        return Exchange(call.resources.network, request, rules, site, partial(self._signed, call))
+
+    def visitor(self, call: Call, url: str) -> str | None:
+        """What stands for the site headers that the call would send to an address. Raises a `Failure`."""
+        return call.sign_ins.name_for(origin_of(url).host) if self._patterns(call, url) else None
+
+    def is_for(self, call: Call, url: str, output: Output) -> bool:
+        """Whether what another call got from `url` will do, though this one may sign in where it led."""
+        if output.kind != "page":
+            return not call.sign_ins
+        named = self._patterns(call, url)
+        return all(self._patterns(call, hop) <= named for hop in (*output.via, output.final_url))
 
     def prefers(self, language: str) -> bool:
         """Whether requests already ask for this language first, in any of its regions."""
@@ -89,6 +107,19 @@ class Downloader:
         host, port, tls = origin_of(url)
         has_proxy = call.resources.network.proxies.choose(host, port, tls=tls)
         return replace(failure, advice=f"{failure.advice} {_PROXY_HINT}") if has_proxy else failure
+
+    def _patterns(self, call: Call, url: str) -> set[str]:
+        """Which of the call's site headers go to an address. Plain HTTP is for private hosts only."""
+        if not call.sign_ins:
+            return set()
+        host, _, tls = origin_of(url)
+        return set(call.sign_ins.patterns(host)) if tls or self.guard.trusts(host) else set()
+
+    def _signed(self, call: Call, request: Request) -> Request:
+        if not self._patterns(call, request.url):
+            return request
+        headers = call.sign_ins.send(origin_of(request.url).host)
+        return replace(request, headers=_overlaid(request.headers, headers))
 
     def _cap(self, url: str, headers: Mapping[str, str]) -> int:
         return self._capped(download_limit(url, media_type(headers)))
@@ -125,7 +156,8 @@ class Site(Peer):
     async def attempt(self, request: Request, send: Send) -> Reply:
         call, origin = self.call, origin_of(request.url)
         throttles = call.resources.throttles
-        delay, slots = throttles.retry_after(origin, call.scope), throttles.slots(origin)
+        visitor = (call.scope, call.sign_ins.mark)
+        delay, slots = throttles.retry_after(origin, visitor), throttles.slots(origin)
         await self._pace(origin.host, delay)
         async with slots.hold(call.clock):
             while delay.is_pending:  # the site asked for it while this call waited for its slot
@@ -154,7 +186,7 @@ class Site(Peer):
         # Only the host is logged, since a path can hold a secret.
         events.requesting("web_fetch", f"{request.method} {origin_of(request.url).host}", request.url)
         try:
-            reply = await send()
+            reply = await self.call.send(request, send)
             status = reply.status
         finally:
             events.responded("web_fetch", status, 1000 * (time.monotonic() - started), url=request.url)

@@ -62,7 +62,7 @@ class FetchArguments(TypedDict, total=False):
 class WholePage(Operation[FetchOutput]):
     """A page in its full length, from its own site or else from a fetch provider. It is not for models."""
 
-    label = "web_fetch"
+    name = label = "web_fetch"
     signature = Signature(url=URL, extract_mode=_MODE, language=text())
 
     def __init__(self, settings: Settings, limit: DomainLimit) -> None:
@@ -86,21 +86,23 @@ class WholePage(Operation[FetchOutput]):
         return self.signature.repair(arguments)
 
     def _plan_download(self, call: Call, asked: Json, recent: RecentHtml | None = None) -> Plan[FetchOutput]:
-        language = asked.get("language")
+        language, downloader = asked.get("language"), self.direct.downloader
         # The one mapping both names the entry and makes it, so no argument can stay out of the name.
         page = {
             "url": split_place(asked["url"])[0],
             "extract_mode": asked.get("extract_mode", "markdown"),
-            "language": None if not language or self.direct.downloader.prefers(language) else language,
+            "language": None if not language or downloader.prefers(language) else language,
         }
-        name = self._names(call.scope.name, page) if call.scope.keeps_pages else None
+        visitor = downloader.visitor(call, page["url"])
+        name = self._names(call.scope.name, {**page, "visitor": visitor}) if call.scope.keeps_pages else None
         plan = Plan(
             label=self.label,
             produce=partial(self._fetch, keep=partial(recent.keep, name) if recent else None, **page),
             name=name,
             ttl=self._ttl,
             timeout=self._timeout,
-            shared=call.scope.shares_pages,
+            shared=call.scope.shares_pages and not visitor,
+            suits=partial(downloader.is_for, call, page["url"]),
         )
         if self._keepers and page["extract_mode"] == "markdown":
             return replace(plan, name=None, produce=partial(self._stored, url=page["url"], otherwise=plan))
@@ -124,7 +126,7 @@ class WholePage(Operation[FetchOutput]):
         delegate = self._delegate
         deadline = call.halfway if delegate and delegate.named else call.deadline
         direct = await self.direct.fetch(call, url, extract_mode, deadline, language)
-        if keep:
+        if keep and not call.is_personal:
             keep(direct)
         if direct.output.kind == "page" or not (delegate and await delegate.takes(call, url, direct)):
             return direct.output
@@ -176,22 +178,24 @@ class WebFetch(WholePage):
                 in_full = partial(self._in_full, call, page, asked, html_of(page))
                 async with call.clock.timeout_at(call.deadline):
                     page = await widened(page, query, in_full)
-            return await matching(page, query, offset, size, self._settings, call.seconds_left)
+            with call.span("rank"):
+                return await matching(page, query, offset, size, self._settings, call.seconds_left)
         except TimeoutError:
             return timed_out(self._timeout).to_output(self.label)
 
     async def _in_full(self, call: Call, page: FetchResult, asked: Json, html: Reply | None) -> FetchOutput:
         url = split_place(asked["url"])[0]
         if html:
-            return await self.direct.in_full(page, html, url)
+            return await self.direct.in_full(call, page, html, url)
 
         # The main content is in hand, so the rest is worth neither a long wait nor a vendor's fee.
         async def from_the_site(call: Call) -> FetchOutput:
             return (await self.direct.fetch(call, url, "full", call.deadline)).output
 
-        plan = self._plan_download(call, {**asked, "extract_mode": "full"})
+        child = call.child()
+        plan = self._plan_download(child, {**asked, "extract_mode": "full"})
         timeout = min(self._settings.page_timeout, call.seconds_left / 2)
-        return await await_on_loop(run(call.child(), replace(plan, produce=from_the_site, timeout=timeout)))
+        return await await_on_loop(run(child, replace(plan, produce=from_the_site, timeout=timeout)))
 
     async def _section(self, call: Call, page: FetchResult, place: str, size: int) -> FetchOutput:
         start = anchored_section(page, place)

@@ -42,19 +42,31 @@ class Peer:
 class Exchange:
     """One request and the redirects that follow from it, which share their cookies.
 
+    Args:
+        sign: Adds the headers that belong to a request's host. It is asked anew after each redirect.
+
     Attributes:
         request: The next to be sent, or the last. Its URL is in WHATWG form.
+        last_sent: The last request as it went out, with its cookies and its host's headers.
         urls: The address of each request so far.
         got_private_cookie: A redirect that was not for sharing set a cookie, as a sign-in link does.
     """
 
-    def __init__(self, network: Network, request: Request, rules: Rules, peer: Peer) -> None:
-        self.request = request
+    def __init__(
+        self,
+        network: Network,
+        request: Request,
+        rules: Rules,
+        peer: Peer,
+        sign: Callable[[Request], Request] = lambda request: request,
+    ) -> None:
+        self.request = self.last_sent = request
         self.urls = [request.url]
         self.got_private_cookie = False
         self._network = network
         self._rules = rules
         self._peer = peer
+        self._sign = sign
         self._cookies: Cookies | None = None
         self._redirected: set[Hashable] = set()
 
@@ -84,7 +96,8 @@ class Exchange:
         self.urls.append(self.request.url)
 
     async def _send_with_retries(self) -> Reply:
-        request = self._cookies.attach(self.request) if self._cookies else self.request
+        request = self._sign(self.request)
+        request = self.last_sent = self._cookies.attach(request) if self._cookies else request
         send = self._network.prepare(request, self._rules)  # the guard refuses here, before any wait
         async for attempt in retries(self._peer.seconds_left, partial(self._peer.retrying, request)):
             with attempt:

@@ -89,7 +89,7 @@ class SsrfPolicy(SsrfSettings):
         return host in map(_ascii_host, self.allowed_hostnames)
 
     def _check_spelling(self, host: str) -> None:
-        if _matches(host, self.blocked_hostnames):
+        if matches(host, self.blocked_hostnames):
             raise Failure("blocked", f"The host is listed in {_POLICY}.blockedHostnames.", host)
         if self.dangerously_allow_private_network or self.trusts(host):
             return
@@ -175,7 +175,8 @@ def _ascii_host(name: str) -> str:
     return name if name.isascii() else name.encode("idna").decode()
 
 
-def _matches(host: str, patterns: Iterable[str]) -> bool:
+def matches(host: str, patterns: Iterable[str]) -> bool:
+    """Whether a host is one of some exact names, or lies under a `*.suffix`."""
     return any(
         host.endswith(pattern[1:]) if pattern.startswith("*.") else host == pattern
         for pattern in map(_ascii_host, patterns)

@@ -151,6 +151,8 @@ class FetchResult(Success):
     author: str | None = None
     anchors: Mapping[str, int] = field(default_factory=dict, repr=False, compare=False)
     """Where in the whole text each fragment of the address points."""
+    via: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    """The origins that it was redirected to on its way."""
     private: bool = field(default=False, repr=False, compare=False)
     """The page may be one user's alone, so it stays out of SQLite and Redis."""
     interrupted: bool = False

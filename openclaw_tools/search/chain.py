@@ -49,16 +49,19 @@ class Chain:
         obstacles = [_obstacle(setup, request) for setup in self.setups]
         return obstacles[0] if obstacles and all(obstacles) else None
 
-    async def search(self, call: Call, request: SearchRequest) -> SearchOutput:
+    async def search(self, call: Call, request: SearchRequest, *, needs_rows: bool = False) -> SearchOutput:
+        """With `needs_rows`, a provider that gives an answer is asked only if no other is able to search."""
         able = [setup for setup in self.setups if not _obstacle(setup, request)]
         if not able:
             advice = str(self.obstacle_to(request))
             return ErrorOutput(provider=self.setups[0].provider.id, reason="bad_request", advice=advice)
         if len(self.setups) == 1:
             return await run_provider(call, able[0], partial(_ask, request), call.deadline)
-        return await self._try_in_turn(call, request, able)
+        with_rows = [setup for setup in able if setup.kind == "results" or not needs_rows]
+        return await self._try_in_turn(call, request, with_rows or able)
 
-    async def _try_in_turn(self, call: Call, request: SearchRequest, untried: list[Setup]) -> SearchOutput:
+    async def _try_in_turn(self, call: Call, request: SearchRequest, able: list[Setup]) -> SearchOutput:
+        untried = list(able)
         errors: list[ErrorOutput] = []
         while untried:
             setup = await self._next(call, untried)
@@ -69,7 +72,7 @@ class Chain:
             if call.over_budget:
                 return replace(output, notes=(*output.notes, *(f"{_summary(error)}." for error in errors)))
             if output.kind != "error":
-                return output if setup is self.setups[0] else self._explained(output, request, errors)
+                return output if setup is self.setups[0] else self._explained(output, able, errors)
             errors.append(output)
         first, *others = errors
         return replace(first, notes=(*first.notes, *(f"{_summary(error)} too." for error in others)))
@@ -100,12 +103,10 @@ class Chain:
             self._cooling_until[account] = time.monotonic() + COOLDOWN_S
         return output
 
-    def _explained(
-        self, output: SearchOutput, request: SearchRequest, errors: list[ErrorOutput]
-    ) -> SearchOutput:
+    def _explained(self, output: SearchOutput, able: list[Setup], errors: list[ErrorOutput]) -> SearchOutput:
         """The output, with a note of why the preferred provider did not give it."""
         preferred = self.setups[0]
-        skipped = "cannot run this search" if _obstacle(preferred, request) else "failed recently"
+        skipped = "failed recently" if able[0] is preferred else "cannot run this search"
         why = ", ".join(map(_summary, errors)) or f"{preferred.provider.id} {skipped}"
         return replace(output, notes=(f"{why}; {output.provider} answered instead.", *output.notes))
 

@@ -46,9 +46,10 @@ async def read_pages(
     pages = [downloads.get(row.url) for row in found.results]
     candidates = _candidates(found.results, pages)
     try:
-        excerpts = await _excerpts(
-            candidates, found.query, allowance, settings, max(call.seconds_left, _RANKING_S)
-        )
+        with call.span("rank"):
+            excerpts = await _excerpts(
+                candidates, found.query, allowance, settings, max(call.seconds_left, _RANKING_S)
+            )
     except TimeoutError:
         pages = [page and _late() for page in pages]
         excerpts = Excerpts(_cut_snippets(found.results, allowance))

@@ -62,6 +62,8 @@ class SearchArguments(SearchFilters, total=False):
 class WebSearch(Operation[SearchOutput]):
     """The `web_search` tool. `chain` replaces the client's own providers."""
 
+    name = "web_search"
+
     def __init__(self, settings: Settings, limit: DomainLimit, chain: Chain | None = None) -> None:
         self.chain = chain or choose_chain(settings, settings.pinned, limit)
         setups, search = self.chain.setups, settings.config.search
@@ -79,6 +81,8 @@ class WebSearch(Operation[SearchOutput]):
         slowest = max((setup.provider.timeout for setup in setups), default=0)
         self._timeout = settings.timeout or search.timeout_seconds or slowest
         self._limits_each_page = False
+        # A key that was set for a model must not turn search and read off.
+        self._skips_answers = settings.pinned is None and len({setup.kind for setup in setups}) > 1
 
     @cached_property
     def limiting_each_page(self) -> Self:
@@ -108,10 +112,11 @@ class WebSearch(Operation[SearchOutput]):
         if pages and self._reading_obstacle:
             raise Failure("blocked", self._reading_obstacle)
         request = self._request(asked)
+        needs_rows = True if pages and self._skips_answers else None
         plan: Plan[SearchOutput] = Plan(
             label=self.label,
-            produce=partial(self.chain.search, request=request),
-            name=self._names(call.scope.name, vars(request)),
+            produce=partial(self.chain.search, request=request, needs_rows=bool(needs_rows)),
+            name=self._names(call.scope.name, {**vars(request), "needs_rows": needs_rows}),
             ttl=self._ttl,
             timeout=self._timeout,
             credentials=self._credentials,
@@ -156,6 +161,10 @@ class WebSearch(Operation[SearchOutput]):
         return SearchRequest(**fields)
 
     async def _read(self, call: Call, found: SearchOutput, asked: Json, started: float) -> SearchOutput:
+        if found.kind == "answer" and asked.get("fetch_pages"):
+            return replace(
+                found, notes=(*found.notes, f"{found.provider} gives an answer, so no page was read.")
+            )
         if found.kind != "results" or not found.results:
             return found
         from openclaw_tools.search.reading import Allowance, read_pages  # a plain search needs no ranker

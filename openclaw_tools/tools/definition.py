@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self
 
@@ -11,7 +11,7 @@ from openclaw_tools.call.steps import Operation
 from openclaw_tools.client import WebClient
 from openclaw_tools.common.errors import ConfigError, suggest
 from openclaw_tools.common.json import Json
-from openclaw_tools.common.obstacles import Obstacle
+from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.host import loop
 from openclaw_tools.output.envelope import wrap
@@ -99,6 +99,12 @@ class ToolDef:
         if self.obstacle:
             raise ConfigError(self.obstacle)
         return self
+
+    def for_run(self, client: WebClient) -> Self:
+        """Return the tool with the client of one run, which cannot widen the limits or budgets of its own."""
+        if self.obstacle and self.obstacle.cause is Cause.TURNED_OFF:
+            return self
+        return replace(self, client=client.within(self.client))
 
     def call(self, arguments: Mapping[str, Any] | str) -> ToolResult:
         """Run the tool with a model's arguments. A lone string is the first argument. It raises nothing."""

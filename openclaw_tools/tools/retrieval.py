@@ -1,7 +1,7 @@
 """A search as documents, for the retrievers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from openclaw_tools.call.filters import FILTERS, SIGNATURE
@@ -46,6 +46,10 @@ class Retrieval:
                 f"A retriever takes no {name}. Set the number of results with k or similarity_top_k."
             )
         return named
+
+    def for_run(self, client: WebClient) -> "Retrieval":
+        """The same search through the client of one run, which cannot widen this one's limits."""
+        return replace(self, client=client.within(self.client))
 
     def run(self, query: str) -> list[WebDocument]:
         return _documents(loop.run_sync(self._start(query)))

@@ -10,6 +10,7 @@ import pytest
 
 from langchain_openclaw import WebSearchRetriever, WebSearchTool
 from openclaw_tools import WebClient
+from openclaw_tools.testing import Sandbox
 from tests.support.vendors import Vendor, web
 
 FILLER = "".join(f"<p>Paragraph {n} is about boats, ropes and the harbour's weather.</p>" for n in range(150))
@@ -178,3 +179,13 @@ def test_a_search_and_its_pages_are_one_call():
         "https://fact.example.org/",
         "https://plain.example.org/",
     }
+
+
+def test_a_detected_provider_that_gives_an_answer_does_not_turn_reading_off(monkeypatch):
+    for variable in ("GEMINI_API_KEY", "TAVILY_API_KEY"):
+        monkeypatch.setenv(variable, "key")
+    client = WebClient(transport=Sandbox(), config={})
+    assert client.search("lambda").provider == "gemini"
+    out = client.search("lambda", fetch_pages=True)
+    assert (out.provider, out.results[0].fetched) == ("tavily", True)
+    assert out.notes[0] == "gemini cannot run this search; tavily answered instead."

@@ -1,4 +1,9 @@
 import asyncio
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 import pytest
 from langchain.agents import create_agent
@@ -6,10 +11,11 @@ from llama_index.core.agent.workflow import FunctionAgent
 
 from langchain_openclaw import WebSearchTool
 from llama_index.tools.openclaw import WebToolSpec
-from openclaw_tools import ConfigError, Usage, WebClient
+from openclaw_tools import Budget, ConfigError, Usage, WebClient
 from openclaw_tools.testing import Sandbox
 from tests.support.openai_api import OpenAiApi, called, said
-from tests.support.vendors import status
+from tests.support.servers import free_port
+from tests.support.vendors import Vendor, status
 
 ADVICE = "answer with what you have"
 
@@ -132,3 +138,76 @@ async def test_a_budget_holds_in_a_llamaindex_agent(vendors, eager_model):
         await agent.run("Tides?")
     assert str(eager_model.sent["input"]).count(ADVICE) == 5
     assert spent.requests == len(vendors.seen) == 3
+
+
+async def test_credits_stop_parallel_calls_at_the_limit(vendors):
+    vendors.delay = lambda seen: 0.05
+    budget = Budget(credits=10)
+    await vendors.client().using(budget=budget).asearch_many(map(str, range(20)), concurrency=20)
+    assert (budget.spent.credits, len(vendors.seen)) == (10, 5)
+
+
+@pytest.fixture(params=["memory", "sqlite", "redis"])
+def cache(request, tmp_path):
+    if request.param == "redis":
+        return request.getfixturevalue("redis_server").url
+    return "memory" if request.param == "memory" else str(tmp_path / "cache.db")
+
+
+@pytest.mark.parametrize("limit", [{"requests": 7}, {"credits": 14}])
+def test_budgets_of_one_name_share_an_exact_count_across_threads(vendors, cache, limit):
+    def search(number):
+        return web.using(budget=Budget(**limit, name="ann" if number % 2 else "bob")).search(str(number))
+
+    web = vendors.client(cache=cache)
+    with ThreadPoolExecutor(20) as pool:
+        kinds = [output.kind for output in pool.map(search, range(40))]
+    assert (kinds[::2].count("results"), kinds[1::2].count("results"), len(vendors.seen)) == (7, 7, 14)
+
+
+SPENDER = """
+import os, sys
+from openclaw_tools import Budget, WebClient
+web = WebClient("searxng", base_url=sys.argv[1], cache=sys.argv[2])
+web.using(budget=Budget(requests=25, name="ann")).search_many(f"{os.getpid()} {n}" for n in range(20))
+"""
+
+
+@pytest.mark.parametrize("cache", ["sqlite", "redis"], indirect=True)
+def test_a_named_budget_is_exact_across_processes(site, cache):
+    site.serve("/search", {"results": []})
+    workers = [subprocess.Popen([sys.executable, "-c", SPENDER, site.url, cache]) for _ in range(3)]
+    assert ([worker.wait(60) for worker in workers], len(site.seen)) == ([0] * 3, 25)
+
+
+@pytest.mark.parametrize("name", [None, "ann"])
+def test_a_count_starts_again_after_its_period(vendors, cache, name):
+    budget = Budget(requests=1, name=name, per=1)
+    client = vendors.client(cache=cache).using(budget=budget)
+    assert ([client.search(query).kind for query in "ab"], budget.spent.requests) == (["results", "error"], 1)
+    time.sleep(1.05)
+    assert (budget.spent, client.search("c").kind) == (Usage(), "results")
+
+
+def test_no_request_is_sent_while_a_named_budgets_store_is_down(vendors, tmp_path):
+    (tmp_path / "cache.db").write_text("This is no database, but it is long enough to be read as one. " * 9)
+    for cache in (f"redis://127.0.0.1:{free_port()}", tmp_path / "cache.db"):
+        output = vendors.client(cache=cache).using(budget=Budget(requests=9, name="ann")).search("q")
+        assert (output.reason, "cannot be reached" in output.advice, vendors.seen) == ("quota", True, [])
+
+
+def test_a_block_may_be_left_in_another_context(vendors):
+    client, entered = vendors.client(), copy_context()
+    block = client.budget(requests=0)
+    entered.run(block.__enter__)
+    assert entered.run(client.search, "q").reason == "quota"
+    block.__exit__(None, None, None)
+    assert entered.run(client.search, "q").kind == "results"
+
+
+def test_a_limit_that_cannot_stop_a_provider_is_logged_once(vendors, caplog):
+    web = Vendor().client("brave")
+    for query in "abc":
+        web.using(budget=Budget(cost_usd=1)).search(query)
+        vendors.client().using(budget=Budget(cost_usd=1)).search(query)
+    assert [record.getMessage()[:25] for record in caplog.records] == ["brave reports no cost_usd"]

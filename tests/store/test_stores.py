@@ -23,8 +23,6 @@ from openclaw_tools.call.store.shared import CommandQueue
 from openclaw_tools.call.store.sqlite import SqliteDatabase
 from openclaw_tools.host.loop import run_sync
 from openclaw_tools.testing import Sandbox
-from tests.support.needs import program
-from tests.support.servers import free_port, running
 from tests.support.vendors import KEY, Vendor
 
 WORKER = """
@@ -49,16 +47,6 @@ def wait_for(condition):
             return
         time.sleep(0.05)
     pytest.fail("the condition was never met")
-
-
-@pytest.fixture
-def redis_server():
-    port = free_port()
-    with running(
-        [program("redis-server"), "--port", str(port), "--bind", "127.0.0.1", "--save", ""], port
-    ) as process:
-        process.url = f"redis://127.0.0.1:{port}/0"
-        yield process
 
 
 @pytest.fixture(params=["sqlite", "redis"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from contextlib import AbstractAsyncContextManager, nullcontext
 from time import time
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from cachetools import LRUCache, TLRUCache
 
-from openclaw_tools.call.store.protocols import Slot
+from openclaw_tools.call.store.protocols import Change, Record, Slot
 from openclaw_tools.host.threads import native_lock
 from openclaw_tools.output.shapes import Output
 from openclaw_tools.output.usage import Usage
@@ -45,6 +46,10 @@ class MemoryStore:
         )
         self._lock = native_lock()
         self._pacers: LRUCache[str, Pacer] = LRUCache(MAX_PACERS)
+        # Of any size, since to forget a budget's count would lift its limit.
+        self._records: TLRUCache[str, Record] = TLRUCache(
+            math.inf, ttu=lambda name, record, now: record.expires or math.inf, timer=time
+        )
 
     def peek(self, name: str) -> Output | None:
         with self._lock:
@@ -59,6 +64,10 @@ class MemoryStore:
         if entry.size <= self._entries.maxsize:
             with self._lock:
                 self._entries[slot.name] = entry
+
+    async def update(self, name: str, change: Change) -> Record:
+        self._records[name] = record = change(self._records.get(name))
+        return record
 
     async def pace(self, name: str, rate: float, seconds_left: float) -> None:
         if name not in self._pacers:

@@ -49,7 +49,8 @@ _UNSPELLED = {
 # The client's keywords that do not decide what a page says, or that a name spells elsewhere.
 _UNSPELLED_KEYWORDS = (
     "provider api_key base_url options config_source limit max_results timeout page_timeout rerank cache_ttl "
-    "cache rate_limit transport on_event fetch_provider user_agent private_hosts on_command_line"
+    "cache rate_limit transport on_event fetch_provider user_agent private_hosts on_command_line "
+    "site_headers tracer"
 ).split()
 _UNSET_REDIRECTS = 3
 # An endpoint that its vendor has moved is still spelled as it was.
@@ -163,13 +164,8 @@ def _provider(setup: ProviderSetup, tool: str) -> str:
         kind, *first = (_X_SEARCH if tool == "x_search" else _PROVIDERS[provider.id]).split()
         later = _later_arguments(options, first)
         options = {name: options[name] for name in first if name in options} | dict(later)
-    facts = (
-        kind,
-        vars(provider),
-        _FIRST_ADDRESSES.get(setup.base_url, setup.base_url),
-        options,
-        setup.headers,
-    )
+    address = _FIRST_ADDRESSES.get(setup.base_url, setup.base_url)
+    facts = (kind, vars(provider), address, options, setup.headers)
     return f"{provider.id}:{_digest(_spell(facts))[:16]}"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -28,8 +29,23 @@ class Slot(NamedTuple):
     shared: bool = True
 
 
+class Record(NamedTuple):
+    """Bytes that are changed in place, such as a budget's count. `expires` is in seconds since the epoch."""
+
+    data: bytes
+    expires: float | None
+
+
+Change = Callable[[Record | None], Record]
+"""Makes a record from the one before, if there is one. It may be called more than once, on any thread."""
+
+
+class Unavailable(Exception):
+    """The database failed just now, or is still being left alone."""
+
+
 class Store(Protocol):
-    """Keeps results and rate limits. No fault of its own fails a call or holds one past its deadline."""
+    """Keeps results, rate limits and budgets. Only for a budget does a fault of its own fail a call."""
 
     def peek(self, name: str) -> Output | None:
         """A hit that costs no I/O. This is the one method that any thread may call."""
@@ -38,6 +54,9 @@ class Store(Protocol):
         """Give the entry, or None: then it is the caller's to `put` before the block ends."""
 
     async def put(self, slot: Slot, output: Output) -> None: ...
+
+    async def update(self, name: str, change: Change) -> Record:
+        """Change a record in one atomic step, and return it. Raises `Unavailable`."""
 
     async def pace(self, name: str, rate: float, seconds_left: float) -> None:
         """Return when one more request may be sent. The caller enforces the deadline."""
@@ -61,6 +80,8 @@ class Database(Protocol):
     async def read(self, name: str) -> bytes | None: ...
 
     async def write(self, name: str, entry: bytes, ttl: float) -> None: ...
+
+    async def update(self, name: str, change: Change) -> Record: ...
 
     async def close(self) -> None: ...
 

@@ -1,4 +1,4 @@
-"""Cache, pacing and one request for identical calls, across processes and machines."""
+"""Cache, pacing, budgets and one request for identical calls, across processes and machines."""
 
 import math
 import os
@@ -9,7 +9,9 @@ from typing import cast
 import redis
 from pyrate_limiter import RedisStateStore, StateStore
 from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio.client import Pipeline
 
+from openclaw_tools.call.store.protocols import Change, Record
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.host.workers import Workers
 
@@ -55,6 +57,20 @@ class RedisDatabase:
 
     async def write(self, name: str, entry: bytes, ttl: float) -> None:
         await self._redis.set(f"{_PREFIX}:entry:{name}", entry, px=math.ceil(ttl * 1000))
+
+    async def update(self, name: str, change: Change) -> Record:
+        key = f"{_PREFIX}:record:{name}"
+
+        async def attempt(transaction: Pipeline) -> Record:
+            stored = await transaction.get(key)
+            record = change(None if stored is None else Record(cast(bytes, stored), None))
+            transaction.multi()  # type: ignore[no-untyped-call]
+            transaction.set(
+                key, record.data, pxat=math.ceil(record.expires * 1000) if record.expires else None
+            )
+            return record
+
+        return cast(Record, await self._redis.transaction(attempt, key, value_from_callable=True))
 
     async def acquire(self, lease: str) -> bool:
         if not await self._redis.set(_lease_key(lease), self._token, nx=True, px=_LEASE_MS):

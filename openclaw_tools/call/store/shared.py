@@ -8,13 +8,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
 from openclaw_tools.call.store import entries
 from openclaw_tools.call.store.memory import MAX_PACERS, MemoryStore
 from openclaw_tools.call.store.names import stored_name
-from openclaw_tools.call.store.protocols import Coordinator, Database, Slot
+from openclaw_tools.call.store.protocols import Change, Coordinator, Database, Record, Slot, Unavailable
 from openclaw_tools.common.log import logger
 from openclaw_tools.host import loop
 from openclaw_tools.output.redaction import redact
@@ -49,6 +50,8 @@ class SharedStore:
         self._reads = CommandQueue(database, self._give_up_all)
         self._writes = CommandQueue(database, self._warn)
         self._coordination = CommandQueue(database, self._warn)
+        self._updates = CommandQueue(database, self._warn_of_budgets)
+        self._updating: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._writing: dict[Slot, asyncio.Task[bool]] = {}
         self._pacers: LRUCache[str, Pacer] = LRUCache(MAX_PACERS)
@@ -79,6 +82,11 @@ class SharedStore:
             if writing.done() and writing.result():
                 return
         await self._memory.put(slot, output)
+
+    async def update(self, name: str, change: Change) -> Record:
+        async with self._updating.setdefault(name, asyncio.Lock()):  # so that only processes compete
+            update = partial(self._database.update, stored_name(name), change)
+            return await asyncio.shield(self._spawn(self._updates.run(update, _WRITE_STALL_S)))
 
     async def pace(self, name: str, rate: float, seconds_left: float) -> None:
         if self._coordinator and self._coordination.is_up:
@@ -157,6 +165,10 @@ class SharedStore:
             cause = redact(str(fault)) or "no answer"
             logger.warning("The %s cache failed (%s); using memory for now", self._database.label, cause)
 
+    def _warn_of_budgets(self, fault: Exception) -> None:
+        cause = redact(str(fault)) or "no answer"
+        logger.warning("%s failed (%s); named budgets allow no request for now", self._database.label, cause)
+
     def _give_up_all(self, fault: Exception) -> None:
         self._warn(fault)
         self._writes.rest()
@@ -170,10 +182,6 @@ def _left(deadline: float) -> float:
 def _patience(seconds_left: float) -> float:
     """How long a command may go unanswered. A short call must keep time for its request."""
     return min(max(seconds_left / 4, 0.2), 1)
-
-
-class Unavailable(Exception):
-    """The database failed just now, or is still being left alone."""
 
 
 class CommandQueue:

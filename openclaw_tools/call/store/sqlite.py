@@ -3,8 +3,11 @@
 import random
 import sqlite3
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
+from openclaw_tools.call.store.protocols import Change, Record
 from openclaw_tools.host.workers import Workers
 
 _BUSY_S = 3
@@ -15,7 +18,12 @@ _SCHEMA = """
     CREATE INDEX IF NOT EXISTS openclaw_tools_cache_expires ON openclaw_tools_cache (expires);
 """
 
-_Statement = tuple[str, tuple[object, ...]]
+# Made on first use, so that a file that may only be read still opens.
+_RECORDS = (
+    "CREATE TABLE IF NOT EXISTS openclaw_tools_records (name TEXT PRIMARY KEY, data BLOB, expires REAL)"
+)
+
+T = TypeVar("T")
 
 
 class SqliteDatabase:
@@ -31,15 +39,31 @@ class SqliteDatabase:
 
     async def read(self, name: str) -> bytes | None:
         select = "SELECT entry FROM openclaw_tools_cache WHERE name = ? AND expires > ?"
-        rows = await self._reader.transact((select, (name, time.time())))
+        rows = await self._reader.transact(lambda db: db.execute(select, (name, time.time())).fetchall())
         return rows[0][0] if rows else None
 
     async def write(self, name: str, entry: bytes, ttl: float) -> None:
-        now = time.time()
-        await self._writer.transact(
-            ("DELETE FROM openclaw_tools_cache WHERE expires <= ?", (now,)),
-            ("REPLACE INTO openclaw_tools_cache VALUES (?, ?, ?)", (name, now + ttl, entry)),
-        )
+        def write(db: sqlite3.Connection) -> None:
+            now = time.time()
+            db.execute("DELETE FROM openclaw_tools_cache WHERE expires <= ?", (now,))
+            db.execute("REPLACE INTO openclaw_tools_cache VALUES (?, ?, ?)", (name, now + ttl, entry))
+
+        await self._writer.transact(write)
+
+    async def update(self, name: str, change: Change) -> Record:
+        def update(db: sqlite3.Connection) -> Record:
+            db.execute("BEGIN IMMEDIATE")
+            db.execute(_RECORDS)
+            row = db.execute(
+                "SELECT data, expires FROM openclaw_tools_records WHERE name = ?", (name,)
+            ).fetchone()
+            if row is None:  # the table grows only here
+                db.execute("DELETE FROM openclaw_tools_records WHERE expires <= ?", (time.time(),))
+            record = change(row and Record(*row))
+            db.execute("REPLACE INTO openclaw_tools_records VALUES (?, ?, ?)", (name, *record))
+            return record
+
+        return await self._writer.transact(update)
 
     async def close(self) -> None:
         await self._reader.close()
@@ -54,8 +78,8 @@ class _Connection:
         self._thread = Workers(1)
         self._database: sqlite3.Connection | None = None
 
-    async def transact(self, *statements: _Statement) -> list[tuple[bytes]]:
-        return await self._thread.run(self._transact, statements)
+    async def transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        return await self._thread.run(self._transact, work)
 
     async def close(self) -> None:
         if self._database:
@@ -69,10 +93,10 @@ class _Connection:
             self._database.close()
             self._database = None
 
-    def _transact(self, statements: tuple[_Statement, ...]) -> list[tuple[bytes]]:
+    def _transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
         self._database = database = self._database or _open(self._path)
         with database:
-            return [row for statement in statements for row in database.execute(*statement)]
+            return work(database)
 
 
 def _open(path: Path) -> sqlite3.Connection:

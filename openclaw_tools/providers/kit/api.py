@@ -103,8 +103,9 @@ class Api:
             >>> async with api.own_request("acme program") as receipt:
             ...     receipt.usage = Usage(tokens=1200)
         """
-        with await self._admit(detail) as receipt:
-            yield receipt
+        async with await self._admit(detail) as receipt:
+            with self.call.span(detail):
+                yield receipt
 
     def failure(
         self,
@@ -156,9 +157,9 @@ class _Vendor(Peer):
         return self._api._deadline - self._api.call.clock.time()
 
     async def attempt(self, request: Request, send: Send) -> Reply:
-        with await self._api._admit(f"{request.method} {request.url.partition('?')[0]}") as receipt:
+        async with await self._api._admit(f"{request.method} {request.url.partition('?')[0]}") as receipt:
             try:
-                reply = await send()
+                reply = await self._api.call.send(request, send)
             except Failure as failure:
                 receipt.arrived = not never_arrived(failure)
                 raise

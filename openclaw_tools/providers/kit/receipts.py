@@ -4,7 +4,7 @@ import asyncio
 import time
 from typing import Self
 
-from openclaw_tools.call.budget import OverBudget, check
+from openclaw_tools.call.budget import PRICED, OverBudget, Reservation
 from openclaw_tools.call.call import Call
 from openclaw_tools.call.throttles import Account
 from openclaw_tools.common.log import logger
@@ -14,34 +14,39 @@ from openclaw_tools.output.usage import Usage
 from openclaw_tools.providers.kit.provider import Provider
 
 _ONE_REQUEST = Usage(requests=1)
+_WAIT_FOR_STORE_S = 1
+
+_settling: set[asyncio.Task[None]] = set()
 
 
 async def admit(
     call: Call, provider: Provider, account: Account, endpoint: str, deadline: float
 ) -> "Receipt":
     """Wait until the key and the budgets allow one more request. Raises `Failure` if they will not."""
-    rate = call.resources.throttles.rate(provider.id)
-    if rate or call.budgets or account.is_held_back:
-        try:
-            with call.queueing():
-                await _queue(call, account, endpoint, rate, deadline)
-        except OverBudget:
-            call.mark_over_budget()
-            raise
-    return Receipt(call, provider, account, endpoint)
+    budgets, rate = call.caller.budgets, call.resources.throttles.rate(provider.id)
+    if not (budgets or rate or account.is_held_back):
+        return Receipt(call, provider, account, endpoint)
+    try:
+        with call.queueing():
+            while True:  # after every wait, what was true before it may have changed
+                await _turn(call, account, endpoint, rate, deadline)
+                place = Reservation(budgets, call.resources.store, provider.id, deadline - call.clock.time())
+                if await place.take():
+                    return Receipt(call, provider, account, endpoint, place if budgets else None)
+    except OverBudget:
+        call.mark_over_budget()
+        raise
 
 
-async def _queue(call: Call, account: Account, endpoint: str, rate: float | None, deadline: float) -> None:
+async def _turn(call: Call, account: Account, endpoint: str, rate: float | None, deadline: float) -> None:
+    """Return when the key may send. A request that would be refused raises, and takes no turn."""
     has_turn = False
-    while True:  # after every wait, what was true before it may have changed
-        check(call.budgets)
+    while True:
+        for budget in call.caller.budgets:
+            budget.check()
         account.check(endpoint)
-        wait = account.retry_after.rest(deadline - call.clock.time())
-        committed = [budget for budget in call.budgets if budget.is_committed]
-        if wait:
+        if wait := account.retry_after.rest(deadline - call.clock.time()):
             await asyncio.sleep(wait)
-        elif committed:
-            await committed[0].next_settlement()
         elif has_turn:
             return
         else:
@@ -49,7 +54,7 @@ async def _queue(call: Call, account: Account, endpoint: str, rate: float | None
                 await account.backoff.turn()
             if rate:
                 await call.resources.store.pace(account.name, rate, deadline - call.clock.time())
-        has_turn = not (wait or committed)
+        has_turn = not wait
 
 
 class Receipt:
@@ -60,13 +65,21 @@ class Receipt:
         arrived: False if the request failed before the vendor could see it.
     """
 
-    def __init__(self, call: Call, provider: Provider, account: Account, endpoint: str) -> None:
+    def __init__(
+        self,
+        call: Call,
+        provider: Provider,
+        account: Account,
+        endpoint: str,
+        place: Reservation | None = None,
+    ) -> None:
         self.usage: Usage | None = None
         self.arrived = True
         self._call = call
         self._provider = provider
         self._account = account
         self._endpoint = endpoint
+        self._place = place
         self._status: int | None = None
 
     def read(self, reply: Reply) -> None:
@@ -79,28 +92,45 @@ class Receipt:
         except Exception as error:  # the results have been paid for, so they are not thrown away
             logger.warning("%s could not read a reply's usage (%s)", self._provider.id, type(error).__name__)
 
-    def __enter__(self) -> Self:
+    async def __aenter__(self) -> Self:
         self._call.events.requesting(self._provider.id, self._endpoint)
         self._call.charge(_ONE_REQUEST)  # now, since a search may not wait for the end of a page's request
-        for budget in self._call.budgets:
-            budget.begin(self._provider.id)
         self._began = time.monotonic()
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+    async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         took_ms = round(1000 * (time.monotonic() - self._began), 1)
         usage = _ONE_REQUEST if self.arrived else Usage()
         if self.usage:
             usage = Usage(1, self.usage.credits, self.usage.tokens, self.usage.cost_usd)
-        correction = Usage(usage.requests - 1, usage.credits, usage.tokens, usage.cost_usd)
-        self._call.charge(correction)
-        for budget in self._call.budgets:
-            budget.settle(self._provider.id, correction, succeeded=error is None and self.arrived)
+        self._call.charge(Usage(usage.requests - 1, usage.credits, usage.tokens, usage.cost_usd))
         if error is None:
             self._account.accepted(self._endpoint)
         elif isinstance(error, Failure):
             self._remember(error)
         self._call.events.responded(self._provider.id, self._status, took_ms, usage)
+        if self._place:
+            await self._settle(self._place, usage, error)
+
+    async def _settle(self, place: Reservation, usage: Usage, error: BaseException | None) -> None:
+        succeeded = error is None and self.arrived
+        # A task of its own, which neither a cancellation nor a slow store keeps from its end.
+        settling = asyncio.create_task(place.settle(usage, succeeded=succeeded))
+        _settling.add(settling)
+        settling.add_done_callback(_settling.discard)
+        if succeeded:
+            self._warn_if_unpriced(usage)
+        if not isinstance(error, asyncio.CancelledError):
+            await asyncio.wait([settling], timeout=min(_WAIT_FOR_STORE_S, self._call.seconds_left / 2))
+
+    def _warn_if_unpriced(self, usage: Usage) -> None:
+        for budget in self._call.caller.budgets:
+            limited = [figure for figure in PRICED if figure in budget.limits]
+            if limited and all(getattr(usage, figure) is None for figure in limited):
+                self._call.resources.warn_once(
+                    f"{self._provider.id} reports no {' or '.join(limited)}, so that limit of a budget "
+                    "cannot stop it. Limit its requests too."
+                )
 
     def _remember(self, failure: Failure) -> None:
         may_be_the_page = failure.status == 403 and self._provider.can("fetch")
