@@ -288,6 +288,15 @@ def test_a_figure_in_the_margin_is_kept(lines):
     assert [line for line in lines if line in text] == list(lines)
 
 
+def test_the_rows_of_a_widely_spaced_table_are_no_running_text():
+    def page(number):
+        return "".join(
+            at(72, 740 - 30 * n, f"Quay {number}{n}") + at(300, 740 - 30 * n, "Open") for n in range(23)
+        )
+
+    assert text_of(page("A"), page("B"), page("C")).count("Open") == 69
+
+
 def test_the_numbers_of_a_manuscripts_lines_are_dropped():
     page = "".join(at(40, 500 - 14 * n, (f"{n + 1}", 7, 0)) + at(72, 500 - 14 * n, PROSE) for n in range(5))
     assert text_of(page) == " ".join([PROSE] * 5)

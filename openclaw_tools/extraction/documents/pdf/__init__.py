@@ -22,7 +22,7 @@ from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.extraction.documents.pdf.blocks import body_style, find_blocks, repeat_headers
 from openclaw_tools.extraction.documents.pdf.forms import add_fields
 from openclaw_tools.extraction.documents.pdf.headings import mark_headings, read_outline
-from openclaw_tools.extraction.documents.pdf.layout import PdfPage, upright
+from openclaw_tools.extraction.documents.pdf.layout import Body, PdfPage, upright
 from openclaw_tools.extraction.documents.pdf.lines import main_direction, read_lines
 from openclaw_tools.extraction.documents.pdf.margins import drop_line_numbers, drop_running_text
 from openclaw_tools.extraction.documents.pdf.rules import read_rules
@@ -64,9 +64,7 @@ def read_pdf(data: bytes, mode: Mode = "markdown") -> Extracted:
         return Extracted(title, "", obstacle=Obstacle(Cause.SCAN, _SCAN))
     body = body_style(pages)
     drop_running_text(pages, body)
-    for page in pages:
-        drop_line_numbers(page)
-        page.blocks = find_blocks(page, body)
+    pages = _with_blocks(pages, body)
     repeat_headers(pages)
     mark_headings(pages, outline, body)
     texts = write_pages(pages, body, mode)
@@ -100,6 +98,17 @@ def _read_page(document: pypdfium2.PdfDocument, index: int) -> PdfPage:
         bottom, top = sorted(upright(x, y, direction)[1] for x, y in ((left, bottom), (right, top)))
         is_scan = sum(len(line.text) for line in lines) <= _MAX_STAMP_CHARS and _is_one_picture(page)
         return PdfPage(index + 1, lines, rules, bottom, top, is_scan)
+
+
+def _with_blocks(pages: list[PdfPage], body: Body) -> list[PdfPage]:
+    """Lay out as many pages as there is time for."""
+    deadline = time.process_time() + MAX_CPU_SECONDS / 2
+    for count, page in enumerate(pages, 1):
+        drop_line_numbers(page)
+        page.blocks = find_blocks(page, body)
+        if time.process_time() >= deadline:
+            return pages[:count]
+    return pages
 
 
 def _is_one_picture(page: pypdfium2.PdfPage) -> bool:

@@ -111,9 +111,8 @@ def _mark_bookmarks(pages: list[PdfPage], outline: list[Bookmark]) -> list[Parag
 
 def _mark_on_page(page: PdfPage, levels: dict[str, int]) -> list[Paragraph]:
     matches: dict[str, list[tuple[Paragraph, int]]] = defaultdict(list)
-    for block in page.blocks:
-        for count in range(1, min(len(block.lines), _MAX_LINES) + 1) if isinstance(block, Paragraph) else ():
-            assert isinstance(block, Paragraph)
+    for block in (block for block in page.blocks if isinstance(block, Paragraph)):
+        for count in range(1, min(len(block.lines), _MAX_LINES) + 1):
             spellings = _spellings(Paragraph(block.lines[:count]).text)
             if known := [spelling for spelling in spellings if spelling in levels]:
                 matches[known[0]].append((block, count))

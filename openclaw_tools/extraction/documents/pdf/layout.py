@@ -59,10 +59,12 @@ class Line:
     __slots__ = ("baseline", "font", "left", "right", "size", "spans", "text")
 
     def __init__(self, spans: list[Span]) -> None:
-        longest = max(spans, key=lambda span: len(span.text))
-        self.spans = spans
-        self.text = " ".join(span.text for span in spans)
-        self.left, self.right = min(span.left for span in spans), max(span.right for span in spans)
+        self.spans, longest = spans, spans[0]
+        self.text, self.left, self.right = longest.text, longest.left, longest.right
+        for span in spans[1:]:
+            self.text += f" {span.text}"
+            self.left, self.right = min(self.left, span.left), max(self.right, span.right)
+            longest = span if len(span.text) > len(longest.text) else longest
         self.baseline, self.size, self.font = longest.baseline, longest.size, longest.font
 
 

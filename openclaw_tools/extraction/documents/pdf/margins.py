@@ -29,7 +29,7 @@ _Key = tuple[int, str, int | None]
 
 def drop_running_text(pages: list[PdfPage], body: Body) -> None:
     """Drop the page numbers, and keep text that recurs in the margins only where it first stands."""
-    margins = [(page, list(_margin_spans(page, body))) for page in pages]
+    margins = [(page, _margin_spans(page, body)) for page in pages]
     counts = Counter(
         key for page, spans in margins for key in {k for span in spans for k in _keys(span, page)}
     )
@@ -60,10 +60,8 @@ def drop_running_text(pages: list[PdfPage], body: Body) -> None:
 def drop_line_numbers(page: PdfPage) -> None:
     """Drop the small numbers that count the lines of a manuscript or a listing."""
     numbers = [line.spans[0] for line in page.lines if _has_line_number(line)]
-    if (
-        sum(int(below.text) == int(above.text) + 1 for above, below in pairwise(numbers))
-        >= _MIN_NUMBERED_LINES
-    ):
+    steps = sum(int(below.text) == int(above.text) + 1 for above, below in pairwise(numbers))
+    if steps >= _MIN_NUMBERED_LINES:
         page.lines = without_spans(page.lines, set(numbers))
 
 
@@ -74,21 +72,24 @@ def _has_line_number(line: Line) -> bool:
     return is_small and _NUMBER.fullmatch(first.text) is not None
 
 
-def _margin_spans(page: PdfPage, body: Body) -> Iterator[Span]:
+def _margin_spans(page: PdfPage, body: Body) -> list[Span]:
     lines = sorted(page.lines, key=lambda line: line.baseline)
     depth = _MARGIN * (page.top - page.bottom)
-    for edge, inwards in ((page.bottom, lines), (page.top, lines[::-1])):
-        outer: list[Line] = []
-        for count, (line, inner) in enumerate(pairwise(inwards[: _MAX_LINES + 1]), 1):
-            if (
-                abs(line.baseline - edge) > depth
-                or len(line.spans) > _MAX_SPANS
-                or line.size > _MAX_SIZE * body.size
-            ):
-                break
-            if abs(inner.baseline - line.baseline) >= _MIN_GAP * min(line.size, body.size):
-                outer = inwards[:count]
-        yield from (span for line in outer for span in line.spans)
+    outer = _set_off(lines, page.bottom, depth, body) + _set_off(lines[::-1], page.top, depth, body)
+    return [span for line in outer for span in line.spans]
+
+
+def _set_off(inwards: list[Line], edge: float, depth: float, body: Body) -> list[Line]:
+    """Return the lines at an edge of the page that a gap parts from the rest."""
+    for count, (line, inner) in enumerate(pairwise(inwards[: _MAX_LINES + 1]), 1):
+        is_body = len(line.spans) > _MAX_SPANS or line.size > _MAX_SIZE * body.size
+        if is_body or abs(line.baseline - edge) > depth:
+            break
+        gap = abs(inner.baseline - line.baseline) / min(line.size, body.size)
+        if gap >= _MIN_GAP:
+            is_row = len(inner.spans) > 1 and (gap < 2 * _MIN_GAP or len(inner.spans) == len(line.spans))
+            return [] if is_row else inwards[:count]
+    return []
 
 
 def _keys(span: Span, page: PdfPage) -> Iterator[_Key]:

@@ -115,21 +115,19 @@ class TextLayer:
         _origin(self._handle, index, *self._point)
         return self._x.value, self._y.value
 
-    def _run_ends(
-        self, first: int, first_owner: int, last: int, last_owner: int
-    ) -> Iterator[tuple[int, int]]:
-        """Bisect for the places where the text object changes. Both ends are characters that show."""
+    def _run_ends(self, first: int, first_owner: int, last: int, last_owner: int) -> list[tuple[int, int]]:
+        """Bisect for where each text object ends, and name it. Both ends are characters that show."""
         if first_owner == last_owner:
-            return
+            return []
         middle = self._skip_space((first + last + 1) // 2)
         if middle == last:
             middle = self._skip_space(first + 1)
         if middle == last:
-            yield first + 1, first_owner
-            return
+            return [(first + 1, first_owner)]
         owner = self._owner(middle)
-        yield from self._run_ends(first, first_owner, middle, owner)
-        yield from self._run_ends(middle, owner, last, last_owner)
+        return self._run_ends(first, first_owner, middle, owner) + self._run_ends(
+            middle, owner, last, last_owner
+        )
 
     def _owner(self, index: int) -> int:
         return _text_object(self._handle, index) or 0

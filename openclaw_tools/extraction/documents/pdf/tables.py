@@ -29,6 +29,8 @@ _Column = tuple[float, float]
 
 def aligned_tables(lines: list[Line], floors: list[Rule], body: Body) -> Iterator[tuple[Table, list[Span]]]:
     """Yield each table with the spans that went into it. `floors` are the page's horizontal rules."""
+    if all(len(line.spans) == 1 and line.baseline < above.baseline for above, line in pairwise(lines)):
+        return  # nothing stands side by side
     lines = _side_by_side(lines)
     for stretch in _stretches(lines):
         rows = _above_closing_rule(lines[stretch.start : stretch.stop], floors)
@@ -83,6 +85,7 @@ def _heading_lines(before: list[Line], first: Line, across: list[Rule]) -> list[
 
 
 def _cells(rows: list[Line], columns: list[_Column], heights: list[float], floors: list[Rule]) -> list[Cells]:
+    """Return the table's rows, without its empty columns. `heights` are those of the rules across it."""
     bands = [list(band) for _, band in groupby(rows, lambda row: bisect(heights, row.baseline))]
     placed = [[_place(line, columns) for line in band] for band in bands]
     if len(bands) > 1:
@@ -113,14 +116,9 @@ def _levelled(lines: list[Line], placed: list[Cells]) -> list[Cells]:
 def _spread_by_pattern(cells: Cells, below: Cells) -> None:
     """Repeat each heading over its group of columns, where all groups have the same subheadings."""
     headings = [heading for heading, _ in groupby(filter(None, cells[1:]))]
-    size, rest = divmod(len(below) - 1, len(headings) or 1)
-    if (
-        len(headings) > 1
-        and size > 1
-        and not rest
-        and all(below[1:])
-        and below[1:] == below[1 : size + 1] * len(headings)
-    ):
+    size = (len(below) - 1) // max(len(headings), 1)
+    group = below[1 : size + 1]
+    if min(len(headings), size) > 1 and all(group) and below[1:] == group * len(headings):
         cells[1:] = [heading for heading in headings for _ in range(size)]
 
 
@@ -142,21 +140,31 @@ def _side_by_side(lines: list[Line]) -> list[Line]:
     rows: list[Line] = []
     index = 0
     while index < len(lines):
-        top = lines[index]
-        beside = list(takewhile(lambda row: row.baseline < top.baseline + top.size / 2, reversed(rows)))  # noqa: B023
-        edge = max((row.right for row in beside), default=top.right)
-        floor = min((row.baseline for row in beside), default=0) - _MAX_CELL_LINES * top.size
-        stack = [top]
-        for line in lines[index + 1 :] if top.left > edge else ():
-            if line.left <= edge or not floor < line.baseline < stack[-1].baseline:
-                break
-            stack.append(line)
-        if top.left > edge and _are_cells(beside, stack):
-            rows[-len(beside) :] = rows_of([span for line in beside + stack for span in line.spans])
+        left = _passed_again(rows, lines[index])
+        right = _stack_beside(left, lines[index:]) if left else []
+        if right and _are_cells(left, right):
+            rows[-len(left) :] = rows_of([span for line in left + right for span in line.spans])
         else:
-            rows += stack
-        index += len(stack)
+            rows += right or [lines[index]]
+        index += len(right) or 1
     return rows
+
+
+def _passed_again(rows: list[Line], line: Line) -> list[Line]:
+    """Return the last rows, if drawing goes back up past them to reach this line."""
+    return list(takewhile(lambda row: row.baseline < line.baseline + line.size / 2, reversed(rows)))
+
+
+def _stack_beside(left: list[Line], lines: list[Line]) -> list[Line]:
+    """Return the first of the lines, for as long as they run down on the right of the others."""
+    edge = max(line.right for line in left)
+    floor = min(line.baseline for line in left) - _MAX_CELL_LINES * lines[0].size
+    stack: list[Line] = []
+    for line in lines:
+        if line.left <= edge or (stack and not floor < line.baseline < stack[-1].baseline):
+            break
+        stack.append(line)
+    return stack
 
 
 def _are_cells(left: list[Line], right: list[Line]) -> bool:
