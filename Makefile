@@ -38,6 +38,7 @@ ifdef OPENCLAW_TOOLS_CORPUS
 	$(BENCH)/python -m benchmarks.turns
 	$(BENCH)/python -m benchmarks.evidence questions
 	$(BENCH)/python -m benchmarks.extraction
+	$(BENCH)/python -m benchmarks.documents
 	$(BENCH)/python -m benchmarks.claims
 endif
 
