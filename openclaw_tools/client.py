@@ -24,8 +24,9 @@ from openclaw_tools.common.obstacles import Cause
 from openclaw_tools.config.credentials import ApiKeys
 from openclaw_tools.config.domains import DomainLimit, read_limit
 from openclaw_tools.config.loading import ConfigSource
+from openclaw_tools.crawl.crawl import MAX_PAGES, Crawl
 from openclaw_tools.dedicated.x_search import XSearch
-from openclaw_tools.fetch.web_fetch import FetchArguments, WebFetch, fetches_per_host, site_of
+from openclaw_tools.fetch.web_fetch import FetchArguments, WebFetch, WholePage, fetches_per_host, site_of
 from openclaw_tools.host import loop
 from openclaw_tools.net.network import Network
 from openclaw_tools.net.proxies import Proxies
@@ -211,6 +212,64 @@ class WebClient:
     ) -> list[FetchOutput]:
         """The async version of `fetch_many`."""
         return await self._fetches(urls, arguments, concurrency, progress).run_async()
+
+    def crawl(
+        self,
+        url: str,
+        include: str | Sequence[str] | None = None,
+        exclude: str | Sequence[str] | None = None,
+        max_pages: int = MAX_PAGES,
+        max_depth: int | None = None,
+        store: str | os.PathLike[str] | None = None,
+        progress: bool | None = None,
+        *,
+        obey_robots: bool = True,
+    ) -> Crawl:
+        """Read the pages under an address's folder, each once and whole, by their links and sitemaps.
+
+        Args:
+            include, exclude: Glob patterns for paths, such as `"/docs/api/*"`.
+            max_pages: The crawl ends here, with a warning, and is then not `complete`.
+            max_depth: How many links in a row to follow from the start page.
+            store: A SQLite file that keeps the pages, so that a later crawl downloads only what has changed,
+                and `SiteSearch` can search them.
+            progress: Whether to show a bar. By default it shows in terminals and notebooks.
+            obey_robots: False ignores robots.txt, `noindex` and `nofollow`. It is for a site's owner.
+
+        Example:
+            >>> for page in web.crawl("https://docs.example/", store="docs.db"):
+            ...     print(page.change, page.url)
+        """
+        return Crawl(
+            self.new_call(in_batch=True),
+            self.settings,
+            self.operation(WholePage),
+            url,
+            include=include,
+            exclude=exclude,
+            max_pages=max_pages,
+            max_depth=max_depth,
+            store=store,
+            progress=progress,
+            obey_robots=obey_robots,
+        )
+
+    def acrawl(
+        self,
+        url: str,
+        include: str | Sequence[str] | None = None,
+        exclude: str | Sequence[str] | None = None,
+        max_pages: int = MAX_PAGES,
+        max_depth: int | None = None,
+        store: str | os.PathLike[str] | None = None,
+        progress: bool | None = None,
+        *,
+        obey_robots: bool = True,
+    ) -> Crawl:
+        """The version of `crawl` for `async for`."""
+        return self.crawl(
+            url, include, exclude, max_pages, max_depth, store, progress, obey_robots=obey_robots
+        )
 
     def compare(
         self,

@@ -11,6 +11,9 @@ from openclaw_tools.common.errors import ConfigError, OpenClawToolsError, WebToo
 from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.config.credentials import ApiKey, ApiKeys
 from openclaw_tools.config.loading import ConfigSource
+from openclaw_tools.crawl.crawl import Crawl, CrawlArguments
+from openclaw_tools.crawl.findings import CrawledPage
+from openclaw_tools.crawl.search import SiteSearch
 from openclaw_tools.extraction.result import Extracted
 from openclaw_tools.fetch.web_fetch import FetchArguments
 from openclaw_tools.native.model import ModelInfo
@@ -57,6 +60,9 @@ __all__ = [
     "Comparison",
     "ConfigError",
     "ConfigSource",
+    "Crawl",
+    "CrawlArguments",
+    "CrawledPage",
     "ErrorOutput",
     "Event",
     "Excerpt",
@@ -87,6 +93,7 @@ __all__ = [
     "SearchResult",
     "SearchResults",
     "SiteHeaders",
+    "SiteSearch",
     "SsrfPolicy",
     "ToolDef",
     "ToolResult",

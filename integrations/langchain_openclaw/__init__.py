@@ -13,6 +13,7 @@ from langchain_openclaw.loader import WebLoader
 from langchain_openclaw.merging import AnyTool
 from langchain_openclaw.models import AnyRunnable, Model
 from langchain_openclaw.retriever import WebSearchRetriever, document_prompt
+from langchain_openclaw.sites import SiteLoader
 from langchain_openclaw.toolkit import WebToolkit
 from langchain_openclaw.tools import WebFetchTool, WebSearchTool, XSearchTool
 
@@ -20,6 +21,7 @@ __all__ = [
     "AnyRunnable",
     "AnyTool",
     "Model",
+    "SiteLoader",
     "WebFetchTool",
     "WebLoader",
     "WebSearchMiddleware",

@@ -19,6 +19,7 @@ class WebLoader(BaseLoader):
         extract_mode: `"markdown"`, `"text"`, or `"full"` for all that a reader sees on a page.
         continue_on_failure: Log a page that cannot be read, leave it out and list it in `failures`.
             Otherwise it raises `WebToolError`.
+        split: `"sections"` gives a document for each section instead.
 
     Example:
         >>> documents = WebLoader(["https://example.com/"], continue_on_failure=True).load()
@@ -33,10 +34,11 @@ class WebLoader(BaseLoader):
         api_key: ApiKeys | None = None,
         extract_mode: Literal["markdown", "text", "full"] = "markdown",
         continue_on_failure: bool = False,
+        split: Literal["sections"] | None = None,
     ) -> None:
         self.urls = [urls] if isinstance(urls, str) else list(urls)
         self.client = client_for(client, provider, api_key)
-        self._pages = PageLoader(self.client, extract_mode, continue_on_failure)
+        self._pages = PageLoader(self.client, extract_mode, continue_on_failure, split)
 
     @property
     def failures(self) -> list[tuple[str, ErrorOutput]]:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from openclaw_tools import __version__
-from openclaw_tools.cli import calls, configure, doctor, providers, serve
+from openclaw_tools.cli import calls, configure, doctor, providers, serve, sites
 
 app = typer.Typer(
     help="Search the web and read pages, as an agent would.",
@@ -36,6 +36,7 @@ def _main(
 _COMMANDS: dict[Callable[..., None], str] = {
     calls.search: 'search "heat pumps" --country DE --fetch-pages',
     calls.fetch: 'fetch https://example.com --query "opening hours"',
+    sites.crawl: "crawl https://docs.example/ --store docs.db",
     calls.x_search: 'x-search "launch date" --allowed-x-handles nasa',
     calls.compare: 'compare "heat pumps" --provider brave --provider tavily',
     serve.mcp: "mcp --provider brave --fetch-pages",

@@ -12,6 +12,7 @@ from openclaw_tools.cli.flags import (
     BUDGET,
     CLIENT,
     READING,
+    SITE,
     SOURCE,
     AsJson,
     Providers,
@@ -30,7 +31,7 @@ _X_FILTERS = flags_for(parameters_of(XFilters))
 _WITHOUT_READING = {name: flag for name, flag in CLIENT.items() if name != "page_timeout"}
 
 
-@with_flags(READING, _FILTERS, CLIENT, BUDGET, SOURCE)
+@with_flags(SITE, READING, _FILTERS, CLIENT, BUDGET, SOURCE)
 def search(query: Query, provider: Providers = None, as_json: AsJson = False, **flags: Any) -> None:
     """Search the web, and with --fetch-pages read the hits."""
     with open_client(flags, provider) as web:

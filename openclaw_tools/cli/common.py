@@ -31,6 +31,7 @@ def reporting_wrong_settings() -> Iterator[None]:
 def open_client(flags: dict[str, Any], providers: list[str] | None = None) -> Iterator[WebClient]:
     """The client that a command's flags describe, inside their budget."""
     from openclaw_tools.client import WebClient
+    from openclaw_tools.crawl.search import SiteSearch
 
     class CommandClient(WebClient):
         _on_command_line = True
@@ -42,6 +43,7 @@ def open_client(flags: dict[str, Any], providers: list[str] | None = None) -> It
         typer.echo("Using the offline sandbox: these pages are not from the web.", err=True)
         keywords["transport"] = Sandbox()
     with reporting_wrong_settings():
-        web = CommandClient(split(providers), config=flags["config"], **keywords)
+        site = [SiteSearch(flags["site"])] if flags.get("site") else []
+        web = CommandClient([*site, *(split(providers) or ())] or None, config=flags["config"], **keywords)
         with web.budget(flags.get("budget_requests"), flags.get("budget_usd")):
             yield web

@@ -44,6 +44,7 @@ BUDGET = {
     "budget_requests": Flag(Annotated[int | None, option("Send providers at most so many.", "N")]),
     "budget_usd": Flag(Annotated[float | None, option("Stop once vendors report this cost.", "USD")]),
 }
+SITE = {"site": Flag(Annotated[Path | None, option("Search this file of a crawl.", "FILE")])}
 SOURCE = {"config": Flag(ConfigPath), "sandbox": Flag(InSandbox, False)}
 READING = {
     "fetch_pages": Flag(

@@ -13,6 +13,7 @@ from openclaw_tools.tools.plan import ToolPlan
 from openclaw_tools.tools.retrieval import PASSAGE_CHARS, Retrieval
 from openclaw_tools.tools.routing import RoutingOptions, ToolRouter
 from openclaw_tools.tools.sharing import client_for
+from openclaw_tools.tools.sites import CrawlLoader
 from openclaw_tools.tools.toolset import kinds_in
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "FILTERS",
     "PASSAGE_CHARS",
     "RESPONSES",
+    "CrawlLoader",
     "DomainLimit",
     "PageLoader",
     "Retrieval",

@@ -14,8 +14,8 @@ from openclaw_tools.common.log import logger
 from openclaw_tools.fetch.web_fetch import WholePage, fetches_per_host, site_of
 from openclaw_tools.host import loop
 from openclaw_tools.output.fields import web_url
-from openclaw_tools.output.shapes import ErrorOutput, FetchOutput, FetchResult
-from openclaw_tools.tools.documents import WebDocument, stable_id
+from openclaw_tools.output.shapes import ErrorOutput, FetchOutput
+from openclaw_tools.tools.documents import Split, WebDocument, check_split, page_documents
 
 # The window widens as pages are taken, so a caller who stops early has wasted little.
 _FIRST_AHEAD = 8
@@ -34,7 +34,11 @@ class PageLoader:
     client: WebClient
     extract_mode: str = "markdown"
     continue_on_failure: bool = False
+    split: Split = None
     failures: list[tuple[str, ErrorOutput]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        check_split(self.split, self.extract_mode)
 
     def load(self, urls: Iterable[str] | str) -> Iterator[WebDocument]:
         with self._reading(urls) as pages:
@@ -82,7 +86,7 @@ class PageLoader:
 
     def _documents(self, url: str, output: FetchOutput) -> list[WebDocument]:
         if output.kind == "page":
-            return [_document(output)]
+            return page_documents(output, self.split)
         address = (web_url(url) or "").partition("?")[0]  # a query string can hold a secret
         if not self.continue_on_failure:
             replace(
@@ -91,19 +95,3 @@ class PageLoader:
         logger.warning("%s is left out (%s): %s", address or "An address", output.reason, output.advice)
         self.failures.append((url, output))
         return []
-
-
-def _document(page: FetchResult) -> WebDocument:
-    metadata = {
-        "url": page.final_url,
-        "source": page.url,
-        "title": page.title,
-        "published": page.published or "",
-        "updated": page.updated or "",
-        "author": page.author or "",
-        "provider": page.provider,
-        "content_type": page.content_type or "",
-        "warning": page.warning or "",
-        "notes": " ".join(page.notes),
-    }
-    return WebDocument(stable_id(page.url), page.text, metadata)

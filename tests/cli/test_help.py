@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.openclaw import command
 
-COMMANDS = ["search", "fetch", "x-search", "compare", "providers", "configure", "doctor", "mcp"]
+COMMANDS = ["search", "fetch", "crawl", "x-search", "compare", "providers", "configure", "doctor", "mcp"]
 
 
 @pytest.mark.parametrize("name", ["", *COMMANDS])

@@ -12,12 +12,14 @@ from llama_index.tools.openclaw.models import Model
 from llama_index.tools.openclaw.native import AnyTool, with_web_tools
 from llama_index.tools.openclaw.reader import WebReader
 from llama_index.tools.openclaw.retriever import WebSearchRetriever
+from llama_index.tools.openclaw.sites import SiteReader
 from llama_index.tools.openclaw.spec import WebToolSpec
 
 __all__ = [
     "AnyTool",
     "Cited",
     "Model",
+    "SiteReader",
     "WebReader",
     "WebSearchRetriever",
     "WebToolSpec",

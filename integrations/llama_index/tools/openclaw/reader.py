@@ -3,15 +3,30 @@
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from llama_index.core.readers.base import BaseReader
+from llama_index.core.readers.base import BasePydanticReader
 from llama_index.core.schema import Document
+from pydantic import Field, PrivateAttr
 
 from llama_index.tools.openclaw.nodes import node_fields
 from openclaw_tools import ApiKeys, ErrorOutput, ProviderChoice, WebClient
 from openclaw_tools.tools import PageLoader, client_for
 
 
-class WebReader(BaseReader):
+class ClientReader(BasePydanticReader):
+    """A reader of the kind that `ReaderConfig` takes. Its client may hold keys, and so is in no dump."""
+
+    is_remote: bool = True
+    client: WebClient = Field(exclude=True)
+
+    def __init__(self, client: WebClient) -> None:
+        super().__init__(client=client)  # type: ignore[call-arg]
+
+    @classmethod
+    def class_name(cls) -> str:
+        return cls.__name__
+
+
+class WebReader(ClientReader):
     """A reader that gives one document for each URL, in order.
 
     Args:
@@ -19,10 +34,13 @@ class WebReader(BaseReader):
         extract_mode: `"markdown"`, `"text"`, or `"full"` for all that a reader sees on a page.
         continue_on_failure: Log a page that cannot be read, leave it out and list it in `failures`.
             Otherwise it raises `WebToolError`.
+        split: `"sections"` gives a document for each section instead.
 
     Example:
         >>> documents = WebReader(continue_on_failure=True).load_data(["https://example.com/"])
     """
+
+    _pages: PageLoader = PrivateAttr()
 
     def __init__(
         self,
@@ -32,9 +50,10 @@ class WebReader(BaseReader):
         api_key: ApiKeys | None = None,
         extract_mode: Literal["markdown", "text", "full"] = "markdown",
         continue_on_failure: bool = False,
+        split: Literal["sections"] | None = None,
     ) -> None:
-        self.client = client_for(client, provider, api_key)
-        self._pages = PageLoader(self.client, extract_mode, continue_on_failure)
+        super().__init__(client_for(client, provider, api_key))
+        self._pages = PageLoader(self.client, extract_mode, continue_on_failure, split)
 
     @property
     def failures(self) -> list[tuple[str, ErrorOutput]]:

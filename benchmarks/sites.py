@@ -1,0 +1,108 @@
+"""Crawling and searching Debian's manuals, beside Scrapy with trafilatura. docs/sites.md has the method."""
+
+import argparse
+import csv
+import json
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.manuals import POSTGRESQL, PYTHON, TENFOLD, Manual, Server, served
+from openclaw_tools import SiteSearch, WebClient
+
+MANUALS = {"postgresql": POSTGRESQL, "python": PYTHON, "tenfold": TENFOLD}
+QUESTIONS = Path(__file__).with_name("site_questions.tsv")
+COLUMNS = "site|crawler|found|duplicates|forbidden|pages a CPU second|peak MB|MB sent".split("|")
+
+
+def crawl(server: Server, crawler: str, file: Path, python: str = sys.executable) -> Iterator[object]:
+    """The figures of one run, in the order of `COLUMNS`."""
+    server.asked.clear()
+    server.sent.clear()
+    run = json.loads(
+        subprocess.check_output([python, "-m", "benchmarks.crawlers", crawler, f"{server.url}/", file])
+    )
+    manual = server.manual
+    paths = [re.sub("/$", "/index.html", url.removeprefix(server.url)) for url in run["urls"]]
+    allowed = {path for path in manual.paths() if not path.startswith(manual.forbidden)}
+    yield f"{len(allowed.intersection(paths))} of {len(allowed)}"
+    yield len(paths) - len(set(paths))
+    yield sum(path.startswith(manual.forbidden) for path in server.asked)
+    yield round(len(paths) / run["cpu_s"], 1)
+    yield round(run["peak_mb"])
+    yield round(sum(server.sent) / 1e6, 4)
+
+
+def embedded_again(server: Server, store: Path) -> str:
+    """How many sections LangChain's `index` embeds on a second load."""
+    from langchain_core.embeddings import DeterministicFakeEmbedding
+    from langchain_core.indexing import InMemoryRecordManager, index
+    from langchain_core.vectorstores import InMemoryVectorStore
+
+    from langchain_openclaw import SiteLoader
+
+    web = WebClient(config={}, private_hosts=["127.0.0.1"])
+    loader = SiteLoader(f"{server.url}/", client=web, store=store, split="sections", max_pages=20_000)
+    records, vectors = InMemoryRecordManager("docs"), InMemoryVectorStore(DeterministicFakeEmbedding(size=1))
+    first, second = (index(loader, records, vectors, cleanup="full", key_encoder="sha256") for _ in range(2))
+    return f"{second['num_added']} of {first['num_added']} sections embedded again"
+
+
+def answer(store: Path, manual: str, questions: Path) -> str:
+    """How often the fact is in what a search gives, and how long that takes."""
+    web = WebClient(SiteSearch(store), config={})
+    web.search("warm up", fetch_pages=True)
+    with questions.open(encoding="utf-8") as lines:
+        rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["manual"] == manual]
+    report = []
+    for label, keywords in (("snippets", {}), ("fetch_pages", {"fetch_pages": True, "max_chars": 4000})):
+        found, took_ms = 0, []
+        for row in rows:
+            began = time.process_time()
+            output = web.search(row["question"], **keywords).raise_for_error()
+            took_ms.append(1000 * (time.process_time() - began))
+            text = " ".join(" ".join(hit.snippet or "" for hit in output.results).split())
+            found += bool(re.search(row["fact"], re.sub(r"`|\*|\\(?=_)", "", text), re.IGNORECASE))
+        times = f"median {statistics.median(took_ms):.0f}, most {max(took_ms):.0f} CPU ms"
+        report.append(f"{label}: {found} of {len(rows)} facts ({times})")
+    return "; ".join(report)
+
+
+def measure(name: str, manual: Manual, folder: Path, peer_python: str) -> str:
+    def show(label: str, figures: Iterator[object]) -> None:
+        print("|", " | ".join(map(str, (name, label, *figures))), "|", flush=True)
+
+    store = folder / f"{name}.db"
+    with served(manual) as server:
+        show("ours", crawl(server, "ours", store))
+        show("ours, again", crawl(server, "ours", store))
+        if manual is TENFOLD:
+            return f"{name}: {answer(store, 'postgresql', QUESTIONS)}"
+        show("Scrapy", crawl(server, "scrapy", folder / f"{name}.jsonl", peer_python))
+        embedded = embedded_again(server, folder / f"{name}-index.db")
+    return f"{name}: {embedded}; {answer(store, name, QUESTIONS)}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sites", nargs="*", default=list(MANUALS), help=", ".join(MANUALS))
+    parser.add_argument("--peer-python", default=sys.executable, help="a Python that has Scrapy")
+    arguments = parser.parse_args()
+    if missing := {manual.package for manual in MANUALS.values() if not manual.folder}:
+        print(f"The benchmark of sites is left out. It needs: apt-get install {' '.join(sorted(missing))}")
+        return
+    print("|", " | ".join(COLUMNS), "|")
+    with tempfile.TemporaryDirectory() as folder:
+        notes = [
+            measure(name, MANUALS[name], Path(folder), arguments.peer_python) for name in arguments.sites
+        ]
+    print(*notes, sep="\n")
+
+
+if __name__ == "__main__":
+    main()
