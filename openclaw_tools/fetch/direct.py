@@ -89,7 +89,7 @@ class DirectFetcher:
                 secrets = [*passwords, *self._secrets(call)]
                 private = bool(secrets or call.sign_ins.sent) or _is_private(exchange, reply)
                 if advice := self._why_unusable(content, extractor):
-                    lacks_text = getattr(content.obstacle, "cause", None) is not Cause.NOT_FOUND
+                    lacks_text = content.obstacle is None or content.obstacle.cause is not Cause.NOT_FOUND
                     raise Failure("bad_reply", advice, content.text)
                 build = partial(
                     whole_page,

@@ -61,7 +61,11 @@ def _answer(document: RawDocument) -> dict[str, Any]:
         os.abort()  # as the native readers do
     except Exception as error:
         return {"error": f"The document could not be read ({type(error).__name__}). Try another source."}
-    return {"format": format, "content": asdict(content)}
+    return {
+        "format": format,
+        "content": asdict(content),
+        "cause": content.obstacle and content.obstacle.cause,
+    }
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from asyncio.subprocess import DEVNULL, PIPE, Process
 from contextlib import ExitStack, suppress
 from typing import Any
 
+from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.extraction.documents.reading import ParsedDocument, RawDocument, can_start_python
 from openclaw_tools.extraction.result import Extracted, UnreadableDocument
 from openclaw_tools.host import loop
@@ -49,7 +50,10 @@ async def read_in_child(document: RawDocument) -> ParsedDocument:
     answer = await _pool.ask(document)
     if "error" in answer:
         raise UnreadableDocument(answer["error"])
-    return ParsedDocument(answer["format"], Extracted(**answer["content"]))
+    fields = answer["content"]
+    if fields["obstacle"]:  # JSON keeps only its message
+        fields["obstacle"] = Obstacle(Cause(answer["cause"]), fields["obstacle"])
+    return ParsedDocument(answer["format"], Extracted(**fields))
 
 
 class _Pool:

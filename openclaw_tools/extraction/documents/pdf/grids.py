@@ -10,7 +10,7 @@ from openclaw_tools.extraction.documents.pdf.layout import (
     MARKER,
     Line,
     Rule,
-    Rules,
+    Ruling,
     Span,
     Table,
     rows_of,
@@ -29,7 +29,7 @@ _Slot = tuple[int, int]
 """A row and a column."""
 
 
-def ruled_tables(lines: list[Line], rules: Rules) -> Iterator[tuple[Table, list[Span]]]:
+def ruled_tables(lines: list[Line], rules: Ruling) -> Iterator[tuple[Table, list[Span]]]:
     """Yield each table with the spans that went into it."""
     spans = [span for line in lines for span in line.spans]
     for network in _networks(rules):
@@ -39,7 +39,7 @@ def ruled_tables(lines: list[Line], rules: Rules) -> Iterator[tuple[Table, list[
             spans = [span for span in spans if span not in taken]
 
 
-def _networks(rules: Rules) -> list[Rules]:
+def _networks(rules: Ruling) -> list[Ruling]:
     """Return the sets of rules that touch each other, with the smallest first."""
     networks: list[tuple[set[Rule], list[Rule]]] = []
     for wall in rules.vertical:
@@ -50,7 +50,9 @@ def _networks(rules: Rules) -> list[Rules]:
             floors, walls = floors | other[0], walls + other[1]
         if floors:
             networks.append((floors, walls))
-    return sorted((Rules(list(floors), walls) for floors, walls in networks), key=lambda rules: len(rules[0]))
+    return sorted(
+        (Ruling(list(floors), walls) for floors, walls in networks), key=lambda rules: len(rules[0])
+    )
 
 
 def _covers(rule: Rule, position: float) -> bool:
@@ -60,7 +62,7 @@ def _covers(rule: Rule, position: float) -> bool:
 class _Grid:
     """The slots between a network's rules. Slots with no rule between them make one cell."""
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Ruling) -> None:
         # Heights are negated, so that rows count downwards as columns count rightwards.
         floors = [Rule(-at, start, end) for at, start, end in rules.horizontal]
         walls = [Rule(at, -end, -start) for at, start, end in rules.vertical]

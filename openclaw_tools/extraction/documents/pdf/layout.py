@@ -76,7 +76,9 @@ class Rule(NamedTuple):
     end: float
 
 
-class Rules(NamedTuple):
+class Ruling(NamedTuple):
+    """A set of rules."""
+
     horizontal: list[Rule]
     vertical: list[Rule]
 
@@ -104,7 +106,7 @@ class PdfPage:
 
     number: int
     lines: list[Line]
-    rules: Rules
+    rules: Ruling
     bottom: float
     top: float
     is_scan: bool

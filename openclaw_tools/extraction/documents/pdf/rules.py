@@ -8,7 +8,7 @@ from typing import Any
 import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
-from openclaw_tools.extraction.documents.pdf.layout import Direction, Rule, Rules, upright
+from openclaw_tools.extraction.documents.pdf.layout import Direction, Rule, Ruling, upright
 from openclaw_tools.extraction.documents.pdf.runs import unchecked
 
 SNAP = 2.5
@@ -30,7 +30,7 @@ _type_of = unchecked(raw.FPDFPageObj_GetType, ctypes.c_int)
 _bounds = unchecked(raw.FPDFPageObj_GetBounds, ctypes.c_int)
 
 
-def read_rules(page: pypdfium2.PdfPage, direction: Direction) -> Rules:
+def read_rules(page: pypdfium2.PdfPage, direction: Direction) -> Ruling:
     """Return the page's rules, each joined from the pieces in which it was drawn."""
     handle = page.raw
     objects = (_page_object(handle, index) for index in range(raw.FPDFPage_CountObjects(handle)))
@@ -44,8 +44,8 @@ def read_rules(page: pypdfium2.PdfPage, direction: Direction) -> Rules:
                 horizontal.append(Rule((y1 + y2) / 2, min(x1, x2), max(x1, x2)))
             elif width <= _MAX_THICKNESS and height > _MIN_LENGTH:
                 vertical.append(Rule((x1 + x2) / 2, min(y1, y2), max(y1, y2)))
-    rules = Rules(_joined(horizontal), _joined(vertical))
-    return rules if max(map(len, rules)) <= _MAX_RULES else Rules([], [])
+    rules = Ruling(_joined(horizontal), _joined(vertical))
+    return rules if max(map(len, rules)) <= _MAX_RULES else Ruling([], [])
 
 
 def _paths(objects: Iterator[Any], matrix: Any, depth: int) -> Iterator[tuple[Any, Any]]:
