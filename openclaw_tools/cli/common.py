@@ -13,6 +13,7 @@ from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.output.sanitize import strip_controls
 
 if TYPE_CHECKING:
+    from openclaw_tools.call.budget import Budget
     from openclaw_tools.client import WebClient
 
 WRONG_SETTING = 2
@@ -29,7 +30,7 @@ def reporting_wrong_settings() -> Iterator[None]:
 
 @contextmanager
 def open_client(flags: dict[str, Any], providers: list[str] | None = None) -> Iterator[WebClient]:
-    """The client that a command's flags describe, inside their budget."""
+    """The client that a command's flags describe, with their budget."""
     from openclaw_tools.client import WebClient
     from openclaw_tools.crawl.search import SiteSearch
 
@@ -45,5 +46,18 @@ def open_client(flags: dict[str, Any], providers: list[str] | None = None) -> It
     with reporting_wrong_settings():
         site = [SiteSearch(flags["site"])] if flags.get("site") else []
         web = CommandClient([*site, *(split(providers) or ())] or None, config=flags["config"], **keywords)
-        with web.budget(flags.get("budget_requests"), flags.get("budget_usd")):
-            yield web
+        yield web.using(budget=_budget(flags))
+
+
+def _budget(flags: dict[str, Any]) -> Budget | None:
+    from openclaw_tools.call.budget import Budget
+
+    limits = [flags.get(name) for name in ("budget_requests", "budget_credits", "budget_usd")]
+    per = flags.get("budget_per")
+    if all(limit is None for limit in limits):
+        if per is not None:
+            raise ConfigError("--budget-per needs a limit, such as --budget-requests.")
+        return None
+    requests, credits, cost_usd = limits
+    # With a name its count is in the store, so under --cache a period outlasts the process.
+    return Budget(requests, credits, cost_usd, name="openclaw-tools" if per else None, per=per)

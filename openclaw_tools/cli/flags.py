@@ -42,7 +42,9 @@ CLIENT = {
 }
 BUDGET = {
     "budget_requests": Flag(Annotated[int | None, option("Send providers at most so many.", "N")]),
+    "budget_credits": Flag(Annotated[float | None, option("Stop once vendors report so many.", "N")]),
     "budget_usd": Flag(Annotated[float | None, option("Stop once vendors report this cost.", "USD")]),
+    "budget_per": Flag(Annotated[float | None, option("Start the count again after this.", "SECONDS")]),
 }
 SITE = {"site": Flag(Annotated[Path | None, option("Search this file of a crawl.", "FILE")])}
 SOURCE = {"config": Flag(ConfigPath), "sandbox": Flag(InSandbox, False)}

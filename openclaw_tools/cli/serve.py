@@ -11,6 +11,7 @@ from openclaw_tools.cli.flags import (
     BUDGET,
     CLIENT,
     READING,
+    SITE,
     SOURCE,
     Flag,
     Providers,
@@ -35,7 +36,7 @@ _HTTP = {
 }
 
 
-@with_flags(_HTTP, _READING, CLIENT, BUDGET, SOURCE)
+@with_flags(_HTTP, SITE, _READING, CLIENT, BUDGET, SOURCE)
 def mcp(
     provider: Providers = None,
     include: Annotated[list[str] | None, option("The tools; search and fetch by default.", "TOOL")] = None,

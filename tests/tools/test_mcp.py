@@ -1,5 +1,6 @@
 """`openclaw-tools mcp`, through the official client. These pass with version 1 and version 2 of the SDK."""
 
+import asyncio
 import json
 import signal
 import subprocess
@@ -68,6 +69,28 @@ async def test_max_chars_bounds_a_fetch_from_a_private_host(session, site):
             ({"max_chars": 200}, 200),
         ]:
             assert f"offset={end} " in (await called(client, "web_fetch", url=url, **asked))[1]
+
+
+@both_transports
+async def test_a_budget_with_a_period_outlasts_the_server(session, tmp_path):
+    flags = ["--sandbox", "--budget-requests", "1", "--budget-per", "3600", "--cache", str(tmp_path / "db")]
+    texts = []
+    for query in ("lambda", "generators"):
+        async with session(*flags) as client:
+            texts.append((await called(client, "web_search", query=query))[1])
+    assert ["(quota)" in text for text in texts] == [False, True]
+
+
+async def test_a_budget_starts_again():
+    async with over_http("--sandbox", "--budget-requests", "1", "--budget-per", "0.2") as client:
+        for query in ("lambda", "generators"):
+            assert (await called(client, "web_search", query=query))[0] is False
+            await asyncio.sleep(0.25)
+
+
+def test_a_period_needs_a_limit():
+    result = command("mcp", "--sandbox", "--budget-per", "60")
+    assert (result.exit_code, "needs a limit" in result.output) == (2, True)
 
 
 def test_a_named_provider_with_no_key_stops_the_start():

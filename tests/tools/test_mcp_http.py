@@ -1,5 +1,6 @@
 """MCP over HTTP: the command, and `mcp_server` inside an app. These pass with both versions of the SDK."""
 
+import asyncio
 import json
 import shutil
 import signal
@@ -13,9 +14,10 @@ import httpx
 import mcp
 import pytest
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.routing import Mount, Route
 
-from openclaw_tools import ConfigError, WebClient, mcp_server
+from openclaw_tools import Budget, ConfigError, WebClient, mcp_server
 from openclaw_tools.testing import Sandbox
 from tests.support.mcp import ACCEPT, called, connected, listed, listening, message, tool_call
 from tests.support.needs import program
@@ -170,6 +172,35 @@ async def test_which_names_a_mounted_server_has(address, allowed, headers, statu
     in_memory = httpx.ASGITransport(mcp_server(WebClient(transport=Sandbox()), allowed_hosts=allowed))
     async with httpx.AsyncClient(transport=in_memory, headers=ACCEPT) as http:
         assert (await http.post(f"http://{address}/", json=PING, headers=headers)).status_code == status
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+async def test_each_user_has_a_key_and_a_budget(is_async):
+    sandbox, users = Sandbox(), [f"user{n}" for n in range(10)]
+    web = WebClient("tavily", transport=sandbox)
+
+    def sign_in(request):
+        if (user := request.headers.get("x-user")) not in users:
+            raise HTTPException(401)
+        return web.using(api_key=f"key-{user}", budget=Budget(requests=2, name=user))
+
+    async def read_and_sign_in(request):
+        assert (await request.json())["jsonrpc"]  # the server must still get the body
+        return sign_in(request)
+
+    async def failures(user):
+        async with connected(url, {"X-User": user}) as client:
+            calls = [called(client, "web_search", query=f"{user} {n}") for n in range(5)]
+            return sum(failed for failed, _ in await asyncio.gather(*calls))
+
+    with serving(
+        Starlette(routes=[Route("/", mcp_server(read_and_sign_in if is_async else sign_in))])
+    ) as url:
+        assert await asyncio.gather(*map(failures, users)) == [3] * len(users)
+        async with httpx.AsyncClient(headers=ACCEPT) as http:
+            assert (await http.post(url, json=PING)).status_code == 401
+    paid = [(r.headers["authorization"], json.loads(r.content)["query"].split()[0]) for r in sandbox.requests]
+    assert sorted(paid) == sorted([(f"Bearer key-{user}", user) for user in users] * 2)
 
 
 async def test_a_function_that_returns_no_client_does_not_get_the_servers_keys():

@@ -42,7 +42,7 @@ def mcp_server(
             Without it, a request that arrives on a loopback address must be for `localhost`.
 
     Example:
-        >>> app.add_route("/mcp", mcp_server(lambda request: web.using(api_key=request.user.key)))
+        >>> app.mount("/mcp", mcp_server(lambda request: web.using(api_key=request.user.key)))
     """
     require_sdk()
     from starlette.concurrency import run_in_threadpool
