@@ -101,6 +101,7 @@ def test_the_examples_pass_strict_mypy(tmp_path):
             "--strict",
             *allowed,
             *map(str, tmp_path.iterdir()),
+            "examples/assistant.py",
             "examples/demo.py",
         ],
         cwd=ROOT,
