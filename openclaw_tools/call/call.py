@@ -24,6 +24,8 @@ from openclaw_tools.net.messages import Reply, Request
 from openclaw_tools.net.network import Network
 from openclaw_tools.output.usage import Usage
 
+_FREE = Usage()
+
 
 @dataclass(frozen=True, eq=False)
 class Resources:
@@ -105,7 +107,7 @@ class Call:
         self.keys = Keyring(resources.key_threads, caller.keys)
         self.clock = Clock()
         self.deadline = self.wanted_by = math.inf
-        self.usage = Usage()
+        self.usage = _FREE
         self.queued_s = 0.0
         self.over_budget = False
         self._parent = parent

@@ -49,14 +49,16 @@ Hook = Callable[[Event], object]
 class Events:
     """Sends the events of one call to the log and to its hooks."""
 
-    __slots__ = ("_call_id", "_hooks")
+    __slots__ = ("_call_id", "_hooks", "_is_heard")
 
     def __init__(self, hooks: Sequence[Hook]) -> None:
         self._hooks = hooks
+        self._is_heard = bool(hooks) or logger.isEnabledFor(logging.DEBUG)
         self._call_id = os.urandom(8).hex() if hooks else ""
 
     def requesting(self, provider: str, endpoint: str, url: str | None = None) -> None:
-        self._emit("request", provider, endpoint, url)
+        if self._is_heard:
+            self._emit("request", provider, endpoint, url)
 
     def responded(
         self,
@@ -67,8 +69,9 @@ class Events:
         url: str | None = None,
     ) -> None:
         """Report the end of a request. `status` is None if no HTTP reply came."""
-        detail = f"{f'HTTP {status}' if status else 'ended'} after {took_ms:.0f} ms"
-        self._emit("response", provider, detail, url, status=status, took_ms=took_ms, usage=usage)
+        if self._is_heard:
+            detail = f"{f'HTTP {status}' if status else 'ended'} after {took_ms:.0f} ms"
+            self._emit("response", provider, detail, url, status=status, took_ms=took_ms, usage=usage)
 
     def retrying(self, provider: str, failure: Failure, wait: float, url: str | None = None) -> None:
         detail = f"{failure.reason}; waiting {wait:.2f} s"

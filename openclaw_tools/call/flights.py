@@ -53,8 +53,7 @@ class _Flight:
         self._leader = leader
         self._callers: dict[Call, asyncio.Future[None]] = {}
         self._is_billed = False
-        self.task = asyncio.create_task(work())
-        self.task.add_done_callback(self._wake)
+        self.task = asyncio.create_task(self._run(work))
         leader.keys.on_asked = self._wake
 
     async def wait(self, call: Call, suits: Suits) -> bool:
@@ -100,7 +99,13 @@ class _Flight:
         self._callers[call] = asyncio.get_running_loop().create_future()
         return self._callers[call]
 
-    def _wake(self, task: object = None) -> None:
+    async def _run(self, work: Work) -> Output:
+        try:
+            return await work()
+        finally:
+            self._wake()  # a turn of the loop sooner than a callback of the task would
+
+    def _wake(self) -> None:
         for news in self._callers.values():
             if not news.done():
                 news.set_result(None)

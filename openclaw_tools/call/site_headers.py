@@ -47,7 +47,7 @@ class SignIns:
     _sites: SiteHeaders = field(repr=False)
     _parent: "SignIns | None" = None
     _asked: dict[str, Headers] = field(default_factory=dict, repr=False)
-    _named: set[str] = field(default_factory=set)
+    _named: frozenset[str] = frozenset()
     sent: dict[str, Headers] = field(default_factory=dict, repr=False)
 
     def __bool__(self) -> bool:
@@ -63,7 +63,7 @@ class SignIns:
 
     def name_for(self, host: str) -> str | None:
         """What stands for a host's headers in the name of its page, if it has any. Raises a `Failure`."""
-        self._named.update(self.patterns(host))
+        self._named |= {*self.patterns(host)}
         headers = self._headers(host)
         return fingerprint(repr(sorted(headers.items()))) if headers else None
 

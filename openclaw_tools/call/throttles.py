@@ -51,7 +51,10 @@ class Throttles:
 
     def account(self, provider: str, key: str) -> "Account":
         name = f"{provider}:{fingerprint(key)}"  # the key itself is not kept
-        return self._accounts.get(name) or self._accounts.setdefault(name, Account(name))
+        try:
+            return self._accounts[name]
+        except KeyError:
+            return self._accounts.setdefault(name, Account(name))
 
     def retry_after(self, origin: Origin, visitor: Hashable) -> "RetryAfter":
         """What a site has asked of one visitor. Another, who is signed in otherwise, need not wait."""

@@ -9,8 +9,12 @@ Json = dict[str, Any]
 
 def compact(fields: Mapping[str, Any]) -> Json:
     """Leave out, at any depth, the fields that are None or an empty collection."""
-    cleaned = ((key, compact(value) if isinstance(value, dict) else value) for key, value in fields.items())
-    return {key: value for key, value in cleaned if value not in (None, (), [], {})}
+    kept = {}
+    for key, value in fields.items():
+        value = compact(value) if isinstance(value, dict) else value
+        if value not in (None, (), [], {}):
+            kept[key] = value
+    return kept
 
 
 def dig(data: Any, *path: str | int) -> Any:

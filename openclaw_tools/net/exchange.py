@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import string
 from collections.abc import Awaitable, Callable, Hashable
-from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
@@ -13,7 +12,7 @@ import ada_url
 from openclaw_tools.net.messages import Reply, Request, origin_of
 from openclaw_tools.net.network import Network, Rules
 from openclaw_tools.net.privacy import forbids_sharing
-from openclaw_tools.net.retry import retries
+from openclaw_tools.net.retry import with_retries
 from openclaw_tools.output.failure import Failure
 
 if TYPE_CHECKING:
@@ -68,7 +67,7 @@ class Exchange:
         self._peer = peer
         self._sign = sign
         self._cookies: Cookies | None = None
-        self._redirected: set[Hashable] = set()
+        self._redirected: tuple[Hashable, ...] = ()
 
     async def send(self, follows: Callable[[str], object] = lambda url: True) -> Reply:
         """Return the first reply that is no redirect, or a redirect to where `follows` will not go."""
@@ -80,7 +79,7 @@ class Exchange:
 
     def redirect(self, reply: Reply, location: str | None = None) -> None:
         """Move on to where a reply's header leads, or to the `location` that its body names."""
-        self._redirected.add(self._state())
+        self._redirected += (self._state(),)
         if self._rules.keep_cookies and "set-cookie" in reply.headers:
             from openclaw_tools.net.cookies import Cookies  # slow to import, and seldom needed
 
@@ -95,14 +94,11 @@ class Exchange:
             raise Failure("bad_reply", advice, self.request.url)
         self.urls.append(self.request.url)
 
-    async def _send_with_retries(self) -> Reply:
+    def _send_with_retries(self) -> Awaitable[Reply]:
         request = self._sign(self.request)
         request = self.last_sent = self._cookies.attach(request) if self._cookies else request
         send = self._network.prepare(request, self._rules)  # the guard refuses here, before any wait
-        async for attempt in retries(self._peer.seconds_left, partial(self._peer.retrying, request)):
-            with attempt:
-                return await self._peer.attempt(request, send)
-        raise AssertionError("the last failure is raised")
+        return with_retries(self._peer, request, send)
 
     def _state(self) -> Hashable:
         """What makes a request the same as an earlier one. With new cookies it is a new request."""

@@ -1,41 +1,37 @@
 """When a failed request is sent again."""
 
+from __future__ import annotations
+
 import asyncio
 import math
 import random
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import UTC
 from email.utils import parsedate_to_datetime
+from typing import TYPE_CHECKING
 
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
+from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
+from openclaw_tools.net.messages import Reply, Request
 from openclaw_tools.output.failure import Failure
 
+if TYPE_CHECKING:
+    from openclaw_tools.net.exchange import Peer, Send
+
 _FIRST_WAIT_S = 0.25
-_FAILURES = retry_if_exception_type(Failure)
 
 
-def retries(seconds_left: Callable[[], float], on_retry: Callable[[Failure, float], None]) -> AsyncRetrying:
-    """The attempts at one request. `on_retry` is told of every wait, and none goes past the deadline.
-
-    Each failure says how many attempts it deserves, and the strictest so far decides.
-    """
-    allowed = math.inf
-
-    def stop(state: RetryCallState) -> bool:
-        nonlocal allowed
-        allowed = min(allowed, _failure(state).attempts)
-        return state.attempt_number >= allowed or state.upcoming_sleep >= seconds_left()
-
-    return AsyncRetrying(
-        retry=_FAILURES,
-        wait=_wait,
-        stop=stop,
-        before_sleep=lambda state: on_retry(_failure(state), state.upcoming_sleep),
-        sleep=asyncio.sleep,
-        reraise=True,
-    )
+async def with_retries(peer: Peer, request: Request, send: Send) -> Reply:
+    """Attempt a request until it succeeds, has had the attempts that it deserves, or has no time left."""
+    for attempt in _RETRYING:
+        state = attempt.retry_state
+        state.args = (peer, request)
+        if state.attempt_number > 1:
+            await asyncio.sleep(state.upcoming_sleep)
+        with attempt:
+            return await peer.attempt(request, send)
+    raise AssertionError("tenacity raises the last failure")
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -57,7 +53,30 @@ def _wait(state: RetryCallState) -> float:
     return _FIRST_WAIT_S * 2.0 ** (state.attempt_number - 1) * random.uniform(0.75, 1.25)
 
 
+def _stop(state: RetryCallState) -> bool:
+    """Each failure says how many attempts it deserves, and the strictest so far decides."""
+    peer, _ = state.args
+    state.kwargs["allowed"] = allowed = min(state.kwargs.get("allowed", math.inf), _failure(state).attempts)
+    return bool(state.attempt_number >= allowed or state.upcoming_sleep >= peer.seconds_left())
+
+
+def _announce(state: RetryCallState) -> None:
+    peer, request = state.args
+    peer.retrying(request, _failure(state), state.upcoming_sleep)
+
+
 def _failure(state: RetryCallState) -> Failure:
     failure = state.outcome and state.outcome.exception()
     assert isinstance(failure, Failure)
     return failure
+
+
+# `with_retries` does the sleeping: an `AsyncRetrying` for each request would add 5% to a search's CPU time.
+_RETRYING = Retrying(
+    retry=retry_if_exception_type(Failure),
+    wait=_wait,
+    stop=_stop,
+    before_sleep=_announce,
+    sleep=lambda seconds: None,
+    reraise=True,
+)

@@ -29,6 +29,7 @@ _CONTROLS = r"\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f"
 _CONTROL = re.compile(rf"[{_CONTROLS}]|\r(?!\n)")
 # The last range lets emoji and rare scripts take the slow path, so that all other text is scanned faster.
 _PLAIN = re.compile(rf"[^{_CONTROLS}\r{INVISIBLE_IN_BMP}\U00010000-\U0010ffff]*+")
+_SHORT = 200  # up to here, as in a title or an address, `isprintable` is the quickest test
 _PLAIN_ASCII = b"\t\n" + bytes(range(32, 127))
 
 
@@ -37,10 +38,10 @@ def sanitize(text: str) -> str:
     brackets = text.count("<") if "<" in text else 0
     if not text.isascii():
         try:
-            text.encode()
+            encoded = text.encode()
         except UnicodeEncodeError:
-            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        brackets += len(_OPENING_BRACKET.findall(_without_plain_ascii(text)))
+            return sanitize(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+        brackets += len(_OPENING_BRACKET.findall(_without_plain_ascii(encoded)))
     if brackets >= 3:
         text = _marker().sub(lambda m: "[[END_MARKER_SANITIZED]]" if m[1] else "[[MARKER_SANITIZED]]", text)
     if brackets:
@@ -50,7 +51,9 @@ def sanitize(text: str) -> str:
 
 def strip_controls(text: str) -> str:
     """Drop NUL, terminal escapes and invisible characters. Keep tabs, line ends and what scripts need."""
-    rest = _without_plain_ascii(text)
+    if len(text) < _SHORT and text.isascii() and text.isprintable():
+        return text
+    rest = _without_plain_ascii(text.encode("utf-8", "ignore"))
     if not rest or _PLAIN.fullmatch(rest):
         return text
     text = _CONTROL.sub(lambda m: "\n" if m[0] in "\r\v\f\x85" else "", text)
@@ -67,9 +70,9 @@ def inert_page(text: str) -> str:
     return sanitize(_CODE_LIKE_TOKEN.sub(r"\g<0> ", strip_controls(text)))
 
 
-def _without_plain_ascii(text: str) -> str:
+def _without_plain_ascii(encoded: bytes) -> str:
     """Return the little that most texts leave for a pattern to scan. `translate` skips the rest faster."""
-    return text.encode(errors="ignore").translate(None, _PLAIN_ASCII).decode()
+    return encoded.translate(None, _PLAIN_ASCII).decode()
 
 
 @cache

@@ -46,7 +46,9 @@ def scrub(payload: object, api: Api) -> Any:
 
 
 def local_filters(request: SearchRequest, api: Api) -> list[str]:
-    return [name for name in request.filters if api.setup.filters.get(name) == "local"]
+    return [
+        name for name, how in api.setup.filters.items() if how == "local" and getattr(request, name, None)
+    ]
 
 
 def _are_rows(items: list[Any]) -> bool:

@@ -42,7 +42,7 @@ class SearchRequest:
 
     @property
     def domain_filter(self) -> tuple[str, ...]:
-        return (*self.include, *(f"-{domain}" for domain in self.exclude))
+        return (*self.include, *map("-{}".format, self.exclude))
 
     @property
     def filters(self) -> list[str]:
