@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, Unpack, cast
 from openclaw_tools.call.batch import Batch
 from openclaw_tools.call.budget import Budget, budget_block, open_budgets
 from openclaw_tools.call.call import Call, Caller, Resources
-from openclaw_tools.call.events import Event
+from openclaw_tools.call.events import Event, read_hook
 from openclaw_tools.call.filters import XFilters
 from openclaw_tools.call.site_headers import SiteHeaders, read_site_headers
 from openclaw_tools.call.steps import Operation, start
@@ -310,14 +310,12 @@ class WebClient:
         """
         if not isinstance(budget, Budget | None):
             raise ConfigError("budget must be a Budget, such as Budget(requests=20).")
-        if not (on_event is None or callable(on_event)):
-            raise ConfigError("on_event must be a callable that takes one event.")
         keys = self.settings.keys_by_provider(api_key)
         caller = self._caller + Caller(
             keys,
             read_site_headers(site_headers),
             (budget,) if budget else (),
-            (on_event,) if on_event else (),
+            read_hook(on_event),
         )
         return self._derived(self.settings.for_callers_keys(keys), caller)
 
@@ -344,12 +342,17 @@ class WebClient:
         return budget_block(self.resources, Budget(requests, credits, cost_usd, name, per))
 
     def close(self) -> None:
-        """Give back connections now. This is optional, and the client still works afterwards."""
-        loop.run_sync(self.resources.close())
+        """Give back connections now. This is optional, and the client still works afterwards.
+
+        A client from `using` has no connections of its own, and closes nothing.
+        """
+        if not self._origin:
+            loop.run_sync(self.resources.close())
 
     async def aclose(self) -> None:
         """The async version of `close`."""
-        await loop.run_async(self.resources.close())
+        if not self._origin:
+            await loop.run_async(self.resources.close())
 
     def __enter__(self) -> Self:
         return self

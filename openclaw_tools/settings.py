@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
 from openclaw_tools.call.call import Caller
-from openclaw_tools.call.events import Hook
+from openclaw_tools.call.events import Hook, read_hook
 from openclaw_tools.call.keys import CallersKey
 from openclaw_tools.call.site_headers import SiteHeaders, read_site_headers
 from openclaw_tools.call.store import CacheSetting
@@ -77,8 +77,6 @@ class Settings:
     def __post_init__(self) -> None:
         if self.transport is not None and not hasattr(self.transport, "handle_async_request"):
             raise ConfigError("transport must be an httpx.AsyncBaseTransport, such as Sandbox().")
-        if self.on_event is not None and not callable(self.on_event):
-            raise ConfigError("on_event must be a callable that takes one event.")
         if self.rerank is not None and not callable(self.rerank):
             raise ConfigError("rerank must be a callable that takes a query and a list of passages.")
         if self.tracer is not None and not hasattr(self.tracer, "start_span"):
@@ -156,8 +154,7 @@ class Settings:
     @cached_property
     def caller(self) -> Caller:
         """Whose calls they are, until `using` says more."""
-        hooks = (self.on_event,) if self.on_event else ()
-        return Caller(site_headers=read_site_headers(self.site_headers), hooks=hooks)
+        return Caller(site_headers=read_site_headers(self.site_headers), hooks=read_hook(self.on_event))
 
     @cached_property
     def operations(self) -> dict[Hashable, Any]:

@@ -16,6 +16,7 @@ from typing import Self
 
 from openclaw_tools.call.store.protocols import Record, Store, Unavailable
 from openclaw_tools.common.errors import ConfigError
+from openclaw_tools.common.log import logger
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.usage import Usage
 
@@ -230,6 +231,10 @@ def budget_block(client: object, budget: Budget) -> Iterator[Usage]:
             _blocks.reset(token)
         except ValueError:  # left in another context, as a web framework leaves a dependency
             block.client = None
+            logger.warning(
+                "A web.budget block was left in another context, so it may have bound no call. "
+                "In a web service, use web.using(budget=Budget(...))."
+            )
 
 
 def open_budgets(client: object) -> list[Budget]:

@@ -1,11 +1,13 @@
 """What a call is doing, told to `logging` and to the `on_event` hook. No event holds a secret."""
 
+import inspect
 import logging
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.common.log import logger
 from openclaw_tools.net.privacy import public_part
 from openclaw_tools.output.failure import Failure
@@ -44,6 +46,16 @@ class Event:
 
 
 Hook = Callable[[Event], object]
+
+
+def read_hook(hook: Hook | None) -> tuple[Hook, ...]:
+    """The `on_event` keyword as a list of hooks. Raises `ConfigError`."""
+    if hook is not None and (not callable(hook) or inspect.iscoroutinefunction(hook)):
+        raise ConfigError(
+            "on_event must be a callable that takes one event, and is not async. To reach your loop, pass "
+            "lambda event: loop.call_soon_threadsafe(queue.put_nowait, event)."
+        )
+    return () if hook is None else (hook,)
 
 
 class Events:

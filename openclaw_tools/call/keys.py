@@ -5,9 +5,16 @@ import hashlib
 import inspect
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any, cast
 
 from openclaw_tools.common.errors import ConfigError
-from openclaw_tools.config.credentials import ApiKey, Credential, clean_key
+from openclaw_tools.config.credentials import (
+    ApiKey,
+    Credential,
+    clean_key,
+    is_placeholder,
+    placeholder_advice,
+)
 from openclaw_tools.host.workers import CallbackError, Workers
 from openclaw_tools.output.failure import Failure
 
@@ -22,7 +29,10 @@ class CallersKey:
     provider: str
 
     def __call__(self) -> str:
-        return ""  # for a call that brings none
+        raise ConfigError(
+            "This call has no key. Pass one to using(api_key=...), and in LangChain pass that client as "
+            'configurable["web_client"].'
+        )
 
 
 class Keyring:
@@ -97,10 +107,15 @@ def fingerprint(key: str) -> str:
 
 async def resolve_key(credential: Credential, workers: Workers = _workers) -> str:
     """The key itself. A callable runs on a thread, in the caller's context. Raises `Failure`."""
-    if isinstance(credential.secret, str):
-        return credential.secret
+    key = credential.secret if isinstance(credential.secret, str) else await _ask(credential, workers)
+    if is_placeholder(key):
+        raise Failure("auth", placeholder_advice(credential.source))
+    return key
+
+
+async def _ask(credential: Credential, workers: Workers) -> str:
     try:
-        secret = await workers.run_callback(credential.secret)
+        secret = await workers.run_callback(cast(Callable[[], Any], credential.secret))
         key = clean_key(await secret if inspect.isawaitable(secret) else secret)
     except CallbackError as error:
         raise _unreadable(credential, error.__cause__) from None

@@ -315,6 +315,8 @@ def test_the_child_gets_no_keys(tmp_path, monkeypatch):
     seen = (tmp_path / "log").read_text()
     assert "'PATH'" in seen
     assert KEY not in seen
+    assert f"'HOME': '{Path.home()}'" not in seen
+    assert "'USERPROFILE'" in seen
 
 
 def test_a_child_that_will_not_exit_is_killed(tmp_path, children):

@@ -196,13 +196,13 @@ def test_no_request_is_sent_while_a_named_budgets_store_is_down(vendors, tmp_pat
         assert (output.reason, "cannot be reached" in output.advice, vendors.seen) == ("quota", True, [])
 
 
-def test_a_block_may_be_left_in_another_context(vendors):
+def test_a_block_may_be_left_in_another_context(vendors, caplog):
     client, entered = vendors.client(), copy_context()
     block = client.budget(requests=0)
     entered.run(block.__enter__)
     assert entered.run(client.search, "q").reason == "quota"
     block.__exit__(None, None, None)
-    assert entered.run(client.search, "q").kind == "results"
+    assert (entered.run(client.search, "q").kind, "using(budget=" in caplog.text) == ("results", True)
 
 
 def test_a_limit_that_cannot_stop_a_provider_is_logged_once(vendors, caplog):

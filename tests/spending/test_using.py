@@ -159,3 +159,22 @@ def test_a_runs_narrower_limit_binds_hosted_search():
 def test_something_else_in_the_runs_config_is_named():
     with pytest.raises(ConfigError, match="web_client"):
         WebSearchTool(client=Vendor().client("tavily")).invoke("q", run_with("tavily"))
+
+
+def test_a_placeholder_is_not_sent_as_a_key():
+    vendor = Vendor()
+    error = vendor.client("tavily").using(api_key="${TAVILY_API_KEY}").search("q")
+    assert (error.reason, "placeholder" in error.advice, vendor.requests) == ("auth", True, [])
+
+
+def test_a_hook_that_would_never_be_awaited_is_refused(vendors):
+    with pytest.raises(ConfigError, match="not async"):
+        vendors.client().using(on_event=asyncio.Queue().put)
+
+
+def test_closing_a_users_client_leaves_the_shared_connections(tavily):
+    web = WebClient()
+    for query in "ab":
+        with web.using(budget=Budget()) as mine:
+            mine.search(query).raise_for_error()
+    assert tavily.reset()["connections"] == 1

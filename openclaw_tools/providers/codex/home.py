@@ -29,7 +29,7 @@ def borrow_sign_in(home: Path) -> Json | None:
     Codex writes through the link, so a refreshed token reaches the user's own file. The result is None
     if there is no file to link: Codex finds a keyring's entry by the path of the home.
     """
-    theirs, config = _their_home(), _their_config()
+    theirs, config = their_home(), _their_config()
     if config.get("cli_auth_credentials_store") == "keyring" or not (theirs / "auth.json").is_file():
         return None
     try:
@@ -46,13 +46,14 @@ def uses_openai() -> bool:
     return _their_config().get("model_provider") in (None, "openai")
 
 
-def _their_home() -> Path:
+def their_home() -> Path:
+    """The user's own `CODEX_HOME`."""
     return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").absolute()
 
 
 def _their_config() -> Json:
     try:
-        return tomllib.loads((_their_home() / "config.toml").read_text("utf-8-sig"))
+        return tomllib.loads((their_home() / "config.toml").read_text("utf-8-sig"))
     except FileNotFoundError:
         return {}
     except (OSError, ValueError) as error:

@@ -133,8 +133,7 @@ async def _thread_config(
 async def _skill_paths(server: AppServer, cwd: str) -> list[str]:
     """Every skill that Codex can find, and would upload if a query named it, as `$tides` does.
 
-    An empty `HOME` would not hide those in `CODEX_HOME` and `/etc/codex`, and macOS needs the real one
-    to find its keychain.
+    Its empty `HOME` does not hide those in `CODEX_HOME` and `/etc/codex`.
     """
     folders = objects(await server.call("skills/list", {"cwds": [cwd]}), "data")
     return [skill["path"] for folder in folders for skill in objects(folder, "skills")]

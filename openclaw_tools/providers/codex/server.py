@@ -19,6 +19,7 @@ from openclaw_tools.providers import (
     dig,
     string,
 )
+from openclaw_tools.providers.codex.home import their_home
 
 _MAX_LINE = 16 * 2**20
 _GRACE_S = 0.5  # killed while it saves a refreshed token, Codex could sign the user out
@@ -91,6 +92,9 @@ async def app_server(
 ) -> AsyncIterator[AppServer]:
     """An initialized server, which is gone when the block ends. With no `home` it uses the user's."""
     env = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
+    env["CODEX_HOME"] = home or str(their_home())
+    if home or sys.platform != "darwin":  # macOS finds the keychain by the real one
+        env |= {"HOME": cwd, "USERPROFILE": cwd}  # or Codex would read the user's ~/.agents
     overrides = [word for key, value in settings.items() for word in ("-c", f"{key}={json.dumps(value)}")]
     try:
         process = await asyncio.create_subprocess_exec(
@@ -99,7 +103,7 @@ async def app_server(
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,
             cwd=cwd,
-            env=env | {"CODEX_HOME": home} if home else env,
+            env=env,
             limit=_MAX_LINE,
             start_new_session=True,  # so that its own children can be ended with it
         )
