@@ -34,6 +34,7 @@ live: .venv/.dev
 bench: .venv-bench/.ready
 	$(BENCH)/python -m benchmarks.run --chart docs/throughput.svg
 	$(BENCH)/python -m benchmarks.tokens
+	$(BENCH)/python -m benchmarks.sites
 ifdef OPENCLAW_TOOLS_CORPUS
 	$(BENCH)/python -m benchmarks.turns
 	$(BENCH)/python -m benchmarks.evidence questions

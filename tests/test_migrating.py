@@ -13,7 +13,8 @@ from openclaw_tools.testing import Sandbox
 from tests.support.docs import ROOT, go_offline
 from tests.support.vendors import KEY
 
-PAGE = "https://sandbox.example/python/lambda"
+SITE = "https://sandbox.example/python/"
+PAGE = f"{SITE}lambda"
 ROWS = re.findall(r"(?m)^\| (`.*?) \| (.*) \|$", (ROOT / "docs/migrating.md").read_text("utf-8"))
 
 # For each row, what its requests or its result must hold.
@@ -29,6 +30,14 @@ EXPECTED = {
     "`TavilySearchAPIRetriever`": "api.tavily.com",
     "`WebBaseLoader`": "# Lambdas",
     "`SimpleWebPageReader`": "# Lambdas",
+    "`SitemapLoader`": "GET https://sandbox.example/sitemap.xml",
+    "`RecursiveUrlLoader`": "# Lambdas",
+    "`TavilyCrawl`": "# Lambdas",
+    "`TavilyMap`": f"'{PAGE}'",
+    "`filter_urls`, `select_paths`": "['while', 'with']",
+    "`exclude_dirs`, `exclude_paths`": "['', 'while', 'with']",
+    "`max_depth=1`": "['']",
+    "`limit=3`": "['', 'assert', 'assignment']",
     "`TavilyToolSpec`": "api.tavily.com",
     "`max_results=3`": '"max_results":3',
     '`topic="news"`': '"topic":"news"',
@@ -93,6 +102,9 @@ def use(thing):
         return thing.load_data(PAGE)[0].text
     if isinstance(thing, langchain_openclaw.WebLoader):
         return thing.load()[0].page_content
+    if isinstance(thing, langchain_openclaw.SiteLoader):
+        pages = {page.metadata["url"].removeprefix(SITE): page.page_content for page in thing.load()}
+        return f"{list(pages)} {pages}"
     if isinstance(thing, langchain_openclaw.WebSearchRetriever):
         return thing.invoke("lambda expressions")[0].page_content
     if isinstance(thing, list):
@@ -118,6 +130,7 @@ def test_a_row(theirs, ours, monkeypatch, capsys):
         "WebClient": WebClient,
         "url": "https://mine.example.org",
         "urls": [PAGE, "https://sandbox.example/python/with"],
+        "site": SITE,
         "missing": f"{PAGE}-missing",
         "slow": "https://sandbox.example/slow",
         "my_httpx_transport": Sandbox(),

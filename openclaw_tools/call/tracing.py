@@ -68,6 +68,13 @@ class Trace:
         with _ending(self._start(name, {})):
             yield
 
+    @contextmanager
+    def around(self, name: str) -> Iterator[None]:
+        """The span of a call that has no one output, such as a crawl."""
+        self._span = self._start(name, {})
+        with _ending(self._span):
+            yield
+
     def _start(self, name: str, attributes: dict[str, Any], *, is_client: bool = False) -> Span:
         from opentelemetry.trace import SpanKind, set_span_in_context
 

@@ -84,12 +84,12 @@ class Crawl:
     def close(self) -> None:
         """End the crawl early. Dropping it does so too."""
         self._bar.close()
-        loop.run_sync(self._pages.aclose())
+        loop.run_sync(_close(self._pages))
 
     async def aclose(self) -> None:
         """The async version of `close`."""
         self._bar.close()
-        await loop.run_async(self._pages.aclose())
+        await loop.run_async(_close(self._pages))
 
     def __iter__(self) -> Iterator[CrawledPage]:
         try:
@@ -129,12 +129,13 @@ class Crawl:
 
 
 def _abandon(pages: AsyncGenerator[CrawledPage], pid: int) -> None:
-    async def close() -> None:
-        with suppress(RuntimeError):  # it is being cancelled, and so closes itself
-            await pages.aclose()
-
     if pid == os.getpid() and loop.is_running():
-        loop.submit(close())
+        loop.submit(_close(pages))
+
+
+async def _close(pages: AsyncGenerator[CrawledPage]) -> None:
+    with suppress(RuntimeError):  # it is being cancelled, and so closes itself
+        await pages.aclose()
 
 
 def _read_start(url: object) -> str:

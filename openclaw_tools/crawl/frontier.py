@@ -32,7 +32,6 @@ class Frontier(Generic[T]):
         seen: Every address that has been visited, or is to be.
         pages: How many pages the visits have given so far. The reader counts them.
         overflowed: Whether `max_pages` has kept an address from being visited.
-        too_deep: Whether `max_depth` has.
     """
 
     def __init__(
@@ -46,7 +45,7 @@ class Frontier(Generic[T]):
         self.seen: set[str] = set()
         self.pages = 0
         self.overflowed = False
-        self.too_deep = False
+        self._is_too_deep = False
         self._visit = visit
         self._admits = admits
         self._driver = driver
@@ -55,12 +54,16 @@ class Frontier(Generic[T]):
         self._waiting: deque[tuple[str, int]] = deque()
         self._under_way: list[_UnderWay[T]] = []
 
+    @property
+    def is_cut_short(self) -> bool:
+        return self.overflowed or self._is_too_deep
+
     def add(self, urls: Iterable[str], depth: int) -> None:
         for url in urls:
             if url in self.seen or not self._admits(url) or self._is_twin(url):
                 continue
             if self._max_depth is not None and depth > self._max_depth:
-                self.too_deep = True
+                self._is_too_deep = True
             elif len(self.seen) >= _VISITS_PER_PAGE * self._max_pages + _SPARE_VISITS:
                 self.overflowed = True
             else:

@@ -1,6 +1,7 @@
 """A crawl's requests: those of a fetch, under our own name and within the site's robots.txt."""
 
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 import ada_url
@@ -56,6 +57,10 @@ class Guest:
         self.start: str = address.href
         self._root = root_of(self.start)
         self._robots: dict[str, Robots] = {}
+
+    def span(self) -> AbstractContextManager[None]:
+        """Mark a block as the whole crawl, for its trace."""
+        return self._call.trace.around("crawl") if self._call.trace else nullcontext()
 
     async def robots(self, url: str) -> Robots:
         """The rules for an address's site, which are read at the first need."""

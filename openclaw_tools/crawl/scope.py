@@ -9,9 +9,10 @@ from urllib.parse import unquote
 _NEVER_A_PAGE = re.compile(
     r"\.(?:a?png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|mov|avi|webm|og[gv]|wav|flac|woff2?|[ot]tf"
     r"|zip|t?gz|bz2|xz|zst|7z|rar|tar|whl|jar|deb|rpm|dmg|exe|msi|iso|apk|wasm|epub|css|min\.js)$"
-    r"|/llms(?:-full)?\.txt$|/sitemap[\w-]*\.xml$",
+    r"|/llms-full\.txt$",
     re.IGNORECASE,
 )
+_LISTING = re.compile(r"/llms\.txt$|/[\w-]*sitemap[\w-]*\.xml(?:\.gz)?$")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Scope:
         if not url.startswith(self.folder) and url != self.folder[:-1]:
             return False
         path = path_of(url)
-        if _NEVER_A_PAGE.search(path) or self._matches(path, self.exclude):
+        if _NEVER_A_PAGE.search(path) or _LISTING.search(path) or self._matches(path, self.exclude):
             return False
         return not self.include or self._matches(path, self.include)
 
@@ -41,6 +42,11 @@ class Scope:
         spellings = {path, path.removeprefix(path_of(self.folder))}
         spellings |= set(map(unquote, spellings))
         return any(fnmatchcase(spelling, pattern) for spelling in spellings for pattern in patterns)
+
+
+def is_listing(url: str) -> bool:
+    """Whether an address is that of a sitemap or an llms.txt, by its name."""
+    return bool(_LISTING.search(path_of(url)))
 
 
 def folder_of(asked: str, arrived: str, links: Sequence[str]) -> str:

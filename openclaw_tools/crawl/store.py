@@ -97,10 +97,10 @@ class SiteStore:
             problem = f"{self.path} cannot be opened as a crawl ({error})."
             raise ConfigError(f"{problem} {_HOW_TO_MAKE_ONE}") from None
 
-    def urls(self, prefix: str) -> set[str]:
-        """The addresses that have a record, and start so."""
+    def urls(self, part: str) -> set[str]:
+        """The addresses that have a record, and hold this text."""
         with self._transaction() as database:
-            rows = database.execute("SELECT url FROM addresses WHERE instr(url, ?) = 1", [prefix])
+            rows = database.execute("SELECT url FROM addresses WHERE instr(url, ?)", [part])
             return {url for (url,) in rows}
 
     def found_under(self, folder: str) -> dict[str, bool]:

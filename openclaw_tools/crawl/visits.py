@@ -11,7 +11,14 @@ from urllib.parse import unquote
 
 from openclaw_tools.common.obstacles import Cause
 from openclaw_tools.crawl.guest import BROKE_OFF, Guest, Trip
-from openclaw_tools.crawl.links import MAX_SITEMAP_BYTES, address_of, listed_links, page_links, resolve
+from openclaw_tools.crawl.links import (
+    MAX_SITEMAP_BYTES,
+    SITEMAP,
+    address_of,
+    listed_links,
+    page_links,
+    resolve,
+)
 from openclaw_tools.crawl.memory import Memory
 from openclaw_tools.crawl.robots import directives
 from openclaw_tools.crawl.scope import path_of, root_of
@@ -19,6 +26,7 @@ from openclaw_tools.crawl.store import Record
 from openclaw_tools.extraction.result import Extracted
 from openclaw_tools.fetch.content import off_loop
 from openclaw_tools.fetch.direct import Outcome
+from openclaw_tools.net.messages import media_type
 from openclaw_tools.net.privacy import public_part
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.shapes import ErrorOutput, FetchResult
@@ -26,7 +34,8 @@ from openclaw_tools.output.shapes import ErrorOutput, FetchResult
 _NOT_MODIFIED = 304
 _PERMANENT = (301, 308)
 _MAX_WALL_CHARS = 2000
-_PASSING_REASONS = ("auth", "network", "rate_limit", "timeout")
+_MISSING = (404, 410)
+_OUTAGES = ("network", "rate_limit", "timeout")
 _WALLS = (Cause.SIGN_IN_WALL, Cause.BOT_CHECK, Cause.CONSENT_WALL)
 _SIGN_IN_PATH = re.compile(
     r"/(?:wp-)?(?:(?:log|sign)[-_]?(?:in|on)|sso|authorize)(?:\.\w+)?/?$", re.IGNORECASE
@@ -36,6 +45,7 @@ _SIGN_OUT = re.compile(r"[/=:](?:user)?(?:log|sign)[-_]?(?:out|off)(?:\.\w+)?/?(
 
 _SIGN_IN = Failure("auth", "The site asks visitors to sign in. Set or renew the sign-in in site_headers.")
 _AWAY = Failure("bad_reply", "The page redirects elsewhere for now.")
+_FAR_AWAY = Failure("auth", "The page redirects out of the folder for now, as it would to a sign-in.")
 
 
 @dataclass(frozen=True)
@@ -57,12 +67,12 @@ class Visit:
 
     @property
     def is_missing(self) -> bool:
-        return bool(self.error and self.error.status in (404, 410))
+        return bool(self.error and self.error.status in _MISSING)
 
     @property
     def may_pass(self) -> bool:
         """Whether it failed in a way that may be over on the next run."""
-        return bool(self.error and self.error.reason in _PASSING_REASONS) or self.cause in _WALLS
+        return bool(self.error and self.error.reason in ("auth", *_OUTAGES)) or self.cause in _WALLS
 
 
 class Visitor:
@@ -84,7 +94,8 @@ class Visitor:
         if any(_asks_to_sign_in(url, target) for target in outcome.urls[1:]):
             return [Visit(url, before, error=_error(_SIGN_IN, arrived))]
         if self._must_stay(before, trip, arrived):
-            return [Visit(url, before, error=_error(_AWAY, arrived), moved_to=arrived)]
+            failure = _AWAY if arrived.startswith(self._memory.folder or url) else _FAR_AWAY
+            return [Visit(url, before, error=_error(failure, arrived), moved_to=arrived)]
         moved = Visit(url, before, Record(url, [arrived]), moved_to=arrived)
         if output.kind == "error" and output.status == _NOT_MODIFIED:  # by the validators of another page
             return [moved]
@@ -93,20 +104,26 @@ class Visitor:
         landing = self._read(arrived, await self._memory.recall(arrived), outcome)
         return [landing, moved] if landing.record else [replace(landing, url=url, before=before)]
 
-    async def listing(self, url: str) -> Visit:
-        """Visit a sitemap or an llms.txt."""
-        before = await self._memory.recall(url)
+    async def listing(self, url: str, *, is_guess: bool) -> Visit:
+        """Visit a sitemap or an llms.txt. Its record has a name of its own, since it may be a page too."""
+        before = await self._memory.recall(SITEMAP + url)
         trip = self._guest.trip(url, self._validators(before), _stay_on_site)
         try:
             reply = await self._guest.download(trip, url, MAX_SITEMAP_BYTES)
             if reply.cut:
                 raise Failure("bad_reply", reply.cut)
             links = await off_loop(len(reply.body), partial(listed_links, reply.body, reply.url))
+            if not links and (media_type(reply.headers) == "text/html" or not reply.body):
+                raise Failure("bad_reply", "What the site sent is no sitemap.")
         except Failure as failure:
             if before and failure.status == _NOT_MODIFIED:
                 return Visit(url, before, before)
+            # Many hosts answer 403, or send their front page, for any file that they do not have.
+            never_was = not before and failure.reason not in _OUTAGES
+            if is_guess and (never_was or failure.status in _MISSING):
+                return Visit(url, before, Record(SITEMAP + url))
             return Visit(url, before, error=failure.to_output("web_fetch"))
-        return Visit(url, before, self._record(url, links, None, reply.headers))
+        return Visit(url, before, self._record(SITEMAP + url, links, None, reply.headers))
 
     def _check_redirect(
         self, before: Record | None, follows: Callable[[str], bool], trip: Trip, target: str
@@ -190,6 +207,8 @@ def _is_variant(url: str, content: Extracted) -> bool:
 
 
 def _stay_on_site(trip: Trip, target: str) -> None:
+    if _asks_to_sign_in(trip.requested[0], target):
+        raise replace(_SIGN_IN)
     if not target.startswith(root_of(trip.requested[0])):
         raise Failure("blocked", "It redirects to another site.", public_part(target))
 

@@ -8,7 +8,7 @@
 import asyncio
 import sys
 from collections import deque
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NoReturn
@@ -22,7 +22,7 @@ from openclaw_tools.crawl.guest import Guest
 from openclaw_tools.crawl.links import SITEMAP, resolve
 from openclaw_tools.crawl.memory import Memory
 from openclaw_tools.crawl.robots import FOR_OWNERS, Robots
-from openclaw_tools.crawl.scope import Scope, folder_of, root_of
+from openclaw_tools.crawl.scope import Scope, folder_of, is_listing, root_of
 from openclaw_tools.crawl.store import Record
 from openclaw_tools.crawl.visits import Visit, Visitor
 from openclaw_tools.net.privacy import public_part
@@ -40,8 +40,7 @@ _SAME_AS_ANOTHER = ErrorOutput(
 _NO_PAGES = ErrorOutput(
     provider="web_fetch",
     reason="blocked",
-    advice="The start page is marked noindex, or is left out by include or exclude, and leads to no other "
-    f"page. {FOR_OWNERS}",
+    advice=f"It leads to no page that include, exclude, robots.txt and noindex all admit. {FOR_OWNERS}",
 )
 
 
@@ -72,6 +71,7 @@ class Walk:
         self._robots = Robots()
         self._driver: Driver[list[Visit]] = Driver(per_host=lambda: 1 if self._robots.delay else at_once)
         self._frontier = Frontier(self._visit, self._admits, self._driver, max_pages, max_depth)
+        self._listings: set[str] = set()
         self._digests: set[bytes] = set()
         self._titles: dict[str | None, str] = {}
         self._leaving: list[str] = []  # removed last, so that an interrupted run leaves them to the next
@@ -80,16 +80,15 @@ class Walk:
     async def pages(self) -> AsyncGenerator[CrawledPage]:
         """Raises `WebToolError` if the start page cannot be read, and the store has no copy of it."""
         try:
-            async for visit, depth in self._visits():
-                record, page = self._settle(visit, depth)
-                if page:
-                    yield page
-                # Only now, so that a page which its reader never got to is still new on the next run.
-                if record and record != visit.before:
-                    await self._memory.keep(record)
-            await self._memory.close()
-            await self._memory.forget(self._leaving)
-            self._conclude()
+            with self._guest.span():
+                async for visit, depth in self._visits():
+                    record, page = self._settle(visit, depth)
+                    if page:
+                        yield page
+                    # Only now, so that a page which its reader never got to is still new on the next run.
+                    if record and record != visit.before:
+                        await self._memory.keep(record)
+                await self._conclude()
         finally:
             self._driver.close()
             await self._memory.close()
@@ -97,50 +96,52 @@ class Walk:
     async def _visits(self) -> AsyncIterator[tuple[Visit, int]]:
         for visit in await self._enter():
             yield visit, 0
-        for find_more in (
-            self._read_sitemaps,
-            self._read_llms_txt,
-            self._doubt_absent,
-            self._settle_absent,
-            None,
-        ):
+        # Each is asked for more addresses when those before have all been visited.
+        sources = deque([self._read_sitemaps, self._read_llms_txt, self._doubt_absent, self._settle_absent])
+        while True:
             while finished := await self._frontier.next():
                 visits, depth = finished
                 if len(visits) > 1 and visits[0].url in self._frontier.seen:  # a link got there meanwhile
                     visits = visits[1:]
                 for visit in visits:
                     yield visit, depth
-            if not find_more or self._frontier.overflowed or self._frontier.too_deep:
-                break
-            await find_more()
-        if not self._frontier.pages:
-            self._refuse(self.findings.failures[0][1] if self.findings.failures else _NO_PAGES)
+            if not sources or self._frontier.is_cut_short:
+                return
+            await sources.popleft()()
 
     async def _enter(self) -> list[Visit]:
         """Visit the start page, and take the folder from where it is."""
         start = self._start
         await self._memory.learn(root_of(start))
-        robots = await self._guest.robots(start)
-        visits = await self._visitor.page(start, follows=self._is_same_site)
-        first = visits[0]
-        record = first.record
-        if first.error:
-            # If it is known as a redirect, the page that it leads to stands for it.
-            record = first.before
-            if record and not record.page and record.links:
-                await self._memory.learn(root_of(record.links[0]))
-                record = await self._memory.recall(record.links[0])
-            if first.record or first.is_missing or not (record and record.page and robots.allows(start)):
-                self._refuse(first.error)
+        self._robots = await self._guest.robots(start)
+        if is_listing(start):
+            await self._move_in(start, [])
+            await self._read_listings([start], [])
+            return []
+        first, *others = await self._visitor.page(start, follows=self._is_same_site)
+        record = await self._stand_in(first, first.error) if first.error else first.record
         assert record
-        arrived = first.moved_to if first.moved_to and not first.error else record.url
-        self._scope = replace(self._scope, folder=folder_of(start, arrived, record.links))
-        self._memory.folder = self._scope.folder
+        await self._move_in(
+            first.moved_to if first.moved_to and not first.error else record.url, record.links
+        )
+        return [replace(first, before=await self._memory.recall(first.url)), *others]  # its origin may be new
+
+    async def _stand_in(self, start: Visit, error: ErrorOutput) -> Record:
+        """The stored page for a start that has failed: its own, or the one that it is known to lead to."""
+        record = start.before
+        if record and not record.page and record.links:
+            await self._memory.learn(root_of(record.links[0]))
+            record = await self._memory.recall(record.links[0])
+        is_final = start.record or start.is_missing or not self._robots.allows(start.url)
+        if is_final or not (record and record.page):
+            self._refuse(error)
+        return record
+
+    async def _move_in(self, arrived: str, links: Sequence[str]) -> None:
+        self._memory.folder = folder_of(self._start, arrived, links)
+        self._scope = replace(self._scope, folder=self._memory.folder)
         self._robots = await self._guest.robots(arrived)
-        if root_of(arrived) != root_of(start):
-            await self._memory.learn(root_of(arrived))
-            visits[0] = replace(first, before=await self._memory.recall(first.url))
-        return visits
+        await self._memory.learn(root_of(arrived))
 
     def _settle(self, visit: Visit, depth: int) -> tuple[Record | None, CrawledPage | None]:
         """Follow a visit's links. Return what to store for it, and what to yield."""
@@ -153,17 +154,16 @@ class Walk:
         if visit.moved_to:
             self._frontier.add([visit.moved_to], depth)
         if visit.is_missing and was_listed:
-            self._drop(visit.url)
+            self.findings.gone.append(visit.url)
+            self._leaving.append(visit.url)
             return None, None
         if not record:
             return None, self._fall_back(visit, depth)
 
         self._frontier.add(record.links, depth + 1)
         page = self._list(record, before)
-        if (
-            not page and record.page and visit.url not in self._scope
-        ):  # the start, which another crawl may list
-            return replace(record, listed=was_listed), None
+        if was_listed and visit.url not in self._scope:  # the start page, which a wider crawl has listed
+            return None, None
         if was_listed and not page:
             self.findings.gone.append(visit.url)
         return replace(record, listed=bool(page)), page
@@ -189,36 +189,33 @@ class Walk:
         self.findings.known = len(self._frontier.seen)
         if not (before and before.listed):
             return CrawledPage(**vars(record.page), change="new")
-        return CrawledPage(
-            **vars(record.page), change="unchanged" if before.digest == record.digest else "changed"
-        )
+        is_same = before.digest == record.digest
+        return CrawledPage(**vars(record.page), change="unchanged" if is_same else "changed")
 
     async def _read_sitemaps(self) -> None:
-        named = resolve(self._robots.sitemaps, self._scope.folder, self._scope.folder)
-        await self._read_listings(named, "sitemap.xml")
+        folder = self._scope.folder
+        named = resolve(self._robots.sitemaps, folder, folder)
+        await self._read_listings(named, [f"{folder}sitemap.xml", f"{root_of(folder)}sitemap.xml"])
 
     async def _read_llms_txt(self) -> None:
-        await self._read_listings([], "llms.txt")
-
-    async def _read_listings(self, named: list[str], usual_name: str) -> None:
-        """Read the listings that the site names, and those that it may have under their usual name."""
         folder = self._scope.folder
-        guessed = [url for url in (folder + usual_name, root_of(folder) + usual_name) if url not in named]
-        waiting, read = deque([*named, *guessed]), set[str]()
+        await self._read_listings([], [f"{folder}llms.txt", f"{root_of(folder)}llms.txt"])
+
+    async def _read_listings(self, named: list[str], guessed: list[str]) -> None:
+        """Read the listings that the site names, those that it may have, and those that they list."""
+        waiting, read = deque([*named, *guessed]), self._listings
         while waiting and not self._frontier.overflowed:
             if (url := waiting.popleft()) in read or not self._robots.allows(url):
                 continue
             if len(read) == _MAX_LISTINGS:
-                logger.warning("Only the first %d sitemaps of %s were read.", _MAX_LISTINGS, root_of(folder))
+                logger.warning("Only the first %d sitemaps of %s were read.", _MAX_LISTINGS, root_of(url))
                 self._has_blind_spot = True
                 return
             read.add(url)
-            visit = await self._visitor.listing(url)
+            visit = await self._visitor.listing(url, is_guess=url in guessed and url not in named)
             if visit.record and visit.record != visit.before and (visit.record.links or visit.before):
                 await self._memory.keep(visit.record)
-            # Many hosts answer 403 for any file that they do not have.
-            is_wrong_guess = url in guessed and not visit.before and _is_refusal(visit.error)
-            if visit.error and not (is_wrong_guess or visit.is_missing):
+            if visit.error:
                 self._note_failure(visit)
             record = visit.record or (None if visit.is_missing else visit.before)
             links = record.links if record else ()
@@ -253,18 +250,18 @@ class Walk:
         stored = await self._memory.found_before()
         return {url: stored[url] for url in stored if url not in self._frontier.seen and url in self._scope}
 
-    def _drop(self, url: str) -> None:
-        self.findings.gone.append(url)
-        self._leaving.append(url)
-
     def _note_failure(self, visit: Visit) -> None:
         assert visit.error
         self.findings.failures.append((visit.url, visit.error))
         self._has_blind_spot |= visit.may_pass
 
-    def _conclude(self) -> None:
+    async def _conclude(self) -> None:
         frontier, site, failures = self._frontier, public_part(self._start), self.findings.failures
-        self.findings.complete = not (frontier.overflowed or frontier.too_deep or self._has_blind_spot)
+        if not frontier.pages:
+            self._refuse(failures[0][1] if failures else _NO_PAGES)
+        await self._memory.close()
+        await self._memory.forget(self._leaving)
+        self.findings.complete = not (frontier.is_cut_short or self._has_blind_spot)
         if frontier.overflowed:
             advice = "Raise max_pages, or narrow the crawl with include or exclude."
             logger.warning(
@@ -292,7 +289,3 @@ class Walk:
 
     def _is_same_site(self, target: str) -> bool:
         return host_of(target).removeprefix("www.") == host_of(self._start).removeprefix("www.")
-
-
-def _is_refusal(error: ErrorOutput | None) -> bool:
-    return bool(error and error.reason not in ("network", "rate_limit", "timeout"))

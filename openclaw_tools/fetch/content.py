@@ -16,7 +16,7 @@ T = TypeVar("T")
 _LARGE = 200_000
 # Parsing holds the GIL, so more threads add no speed. With two queues a small page passes the large ones.
 _small_jobs = Workers(2)
-_large_jobs = Workers(2)
+_large_jobs = Workers(1)  # each thread keeps the memory of the largest page that it has parsed
 
 
 async def read_content(reply: Reply, format: Format, mode: Mode) -> ParsedDocument:

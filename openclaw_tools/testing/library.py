@@ -76,6 +76,14 @@ class Library:
             for page, snippet in pages
         ]
 
+    def contents(self, folder: str) -> str | None:
+        """A page of links to the documents under an address that ends in a slash, for a crawl to start at."""
+        pages = [
+            d.page for url, d in self.documents.items() if folder.endswith("/") and url.startswith(folder)
+        ]
+        links = "".join(f'<li><a href="{page.url}">{html.escape(page.title)}</a></li>' for page in pages)
+        return f"<!doctype html><title>Contents</title><h1>Contents</h1><ul>{links}</ul>" if pages else None
+
 
 def _document(path: str, title: str, text: str, body: bytes, media_type: str) -> Document:
     made_up_date = today() - timedelta(zlib.crc32(path.encode()) % 400)
@@ -96,8 +104,9 @@ def _language_reference() -> Iterator[Document]:
 def _block_as_html(block: str) -> str:
     if heading := _UNDERLINED.fullmatch(block.strip()):
         tag, block = ("h1" if heading[2] == "*" else "h2"), heading[1]
-    else:
-        tag = "pre" if block.startswith("   ") else "p"
+        anchor = "-".join(re.findall(r"\w+", block.lower()))
+        return f'<{tag} id="{anchor}">{html.escape(block)}</{tag}>'
+    tag = "pre" if block.startswith("   ") else "p"
     return f"<{tag}>{html.escape(block)}</{tag}>"
 
 

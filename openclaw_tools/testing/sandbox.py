@@ -130,6 +130,8 @@ class Sandbox(httpx.MockTransport):
 
     def _page(self, url: str) -> httpx.Response:
         if (document := self._library.documents.get(url)) is None:
+            if contents := self._library.contents(url):
+                return httpx.Response(200, html=contents)
             return httpx.Response(404, text="The sandbox has no such page. It is not the web.")
         return httpx.Response(200, content=document.body, headers={"content-type": document.media_type})
 

@@ -6,6 +6,9 @@ import logging
 import threading
 
 import pytest
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from openclaw_tools import ConfigError, WebClient, WebToolError
 from tests.support.pdfs import plain_pdf
@@ -36,6 +39,15 @@ async def test_acrawl_is_one_call(docs):
     assert docs.names([page async for page in crawl]) == ["", "a"]
     assert crawl.complete
     assert len({event.call_id for event in events}) == 1
+
+
+def test_a_crawl_is_one_trace(docs):
+    spans, provider = InMemorySpanExporter(), TracerProvider()
+    provider.add_span_processor(SimpleSpanProcessor(spans))
+    docs.page("")
+    list(client(tracer=provider.get_tracer("test")).crawl(docs.url))
+    *parts, whole = spans.get_finished_spans()
+    assert (whole.name, {part.parent.span_id for part in parts}) == ("crawl", {whole.context.span_id})
 
 
 def test_documents_markdown_frames_and_a_base_are_followed(docs, web):
@@ -74,6 +86,16 @@ def test_sitemaps_and_llms_txt_add_unlinked_pages(docs, web):
     assert crawl.complete
     assert not elsewhere.seen
     assert not {"/maps/secret.xml", "/c", "a.md"} & set(docs.asked)
+
+
+def test_a_crawl_can_start_at_a_sitemap(docs, web, store):
+    docs.page("a")
+    docs.page("b")
+    for names in (["a"], ["a", "b"], ["a", "b"]):
+        docs.sitemap("page-sitemap.xml", *names)
+        assert docs.names(web.crawl(f"{docs.url}page-sitemap.xml", store=store)) == names
+    with pytest.raises(WebToolError, match="404"):
+        list(web.crawl(f"{docs.url}sitemap.xml"))
 
 
 def test_a_sitemap_that_inflates_past_its_limit_is_a_failure(docs, web):

@@ -153,6 +153,38 @@ def test_trouble_deletes_and_overwrites_nothing(docs, refresh, trouble, names):
     assert refresh.pages["a"].notes == ()
 
 
+def test_a_signed_in_crawl_outlasts_its_cookie(docs, web, store):
+    valid = {"session=first-secret-cookie"}
+
+    def guard(serve):
+        def guarded(handler):
+            is_known = handler.headers["cookie"] in valid
+            serve(handler) if is_known else handler.reply(status=302, headers={"location": "/login"})
+
+        return guarded
+
+    docs.page("", "a", "logout")
+    docs.page("a", text="You are signed in with first-secret-cookie.")
+    docs.route("*", lambda handler: handler.reply(status=404))
+    docs.site.routes = {path: guard(serve) for path, serve in docs.site.routes.items()}
+    docs.file("/login", WALL)
+    mine = web.using(site_headers={"127.0.0.1": {"Cookie": "session=first-secret-cookie"}})
+    assert docs.names(mine.crawl(docs.url, store=store)) == ["", "a"]
+    assert "logout" not in docs.asked
+    assert b"first-secret-cookie" not in store.read_bytes()
+
+    valid.clear()
+    crawl = mine.crawl(docs.url, store=store)
+    assert [page.change for page in crawl] == ["unchanged", "unchanged"]
+    assert ([error.reason for _, error in crawl.failures], crawl.gone) == (["auth", "auth"], [])
+
+
+@pytest.mark.parametrize("trouble", ["503", "403", "empty", "a wall", "to a sign-in"])
+def test_a_sitemap_in_trouble_keeps_the_pages_that_only_it_lists(docs, refresh, trouble):
+    TROUBLE[trouble](docs, "sitemap.xml")
+    assert refresh()[1] == dict.fromkeys(ALL, "unchanged")
+
+
 def test_a_public_start_page_that_hides_its_links_deletes_nothing(docs, refresh):
     docs.page("")
     docs.status("a", 401)
