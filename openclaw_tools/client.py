@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, Unpack, cast
 
-from openclaw_tools.call.batch import Batch
+from openclaw_tools.call.batch import CONCURRENCY, Batch
 from openclaw_tools.call.budget import Budget, budget_block, open_budgets
 from openclaw_tools.call.call import Call, Caller, Resources
 from openclaw_tools.call.events import Event, read_hook
@@ -44,8 +44,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T", bound=Output)
 AnyOperation = TypeVar("AnyOperation", bound=Operation[Output])
-
-_CONCURRENCY = 8
 
 
 class WebClient:
@@ -169,7 +167,7 @@ class WebClient:
         self,
         queries: Iterable[str],
         *,
-        concurrency: int = _CONCURRENCY,
+        concurrency: int = CONCURRENCY,
         progress: bool | None = None,
         **arguments: Unpack[SearchArguments],
     ) -> list[SearchOutput]:
@@ -184,7 +182,7 @@ class WebClient:
         self,
         queries: Iterable[str],
         *,
-        concurrency: int = _CONCURRENCY,
+        concurrency: int = CONCURRENCY,
         progress: bool | None = None,
         **arguments: Unpack[SearchArguments],
     ) -> list[SearchOutput]:
@@ -195,7 +193,7 @@ class WebClient:
         self,
         urls: Iterable[str],
         *,
-        concurrency: int = _CONCURRENCY,
+        concurrency: int = CONCURRENCY,
         progress: bool | None = None,
         **arguments: Unpack[FetchArguments],
     ) -> list[FetchOutput]:
@@ -206,7 +204,7 @@ class WebClient:
         self,
         urls: Iterable[str],
         *,
-        concurrency: int = _CONCURRENCY,
+        concurrency: int = CONCURRENCY,
         progress: bool | None = None,
         **arguments: Unpack[FetchArguments],
     ) -> list[FetchOutput]:

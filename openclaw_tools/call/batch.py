@@ -1,4 +1,4 @@
-"""`search_many` and `fetch_many`: outputs in order, a progress bar, and nothing lost to Ctrl-C."""
+"""`search_many`, `fetch_many` and `evaluate`: outputs in order, a progress bar, nothing lost to Ctrl-C."""
 
 import asyncio
 import sys
@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Generic, NoReturn, TypeVar
 from openclaw_tools.call.driver import Driver
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.host.loop import Pending, run_async, run_sync
-from openclaw_tools.output.shapes import Output
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-T = TypeVar("T", bound=Output)
+T = TypeVar("T")
+Value = TypeVar("Value")
+
+CONCURRENCY = 8
 
 
 class Batch(Generic[T]):
@@ -33,14 +35,14 @@ class Batch(Generic[T]):
 
     def __init__(
         self,
-        start: Callable[[str], Pending[T]],
-        values: Iterable[str],
+        start: Callable[[Value], Pending[T]],
+        values: Iterable[Value],
         *,
         unit: str,
         concurrency: int,
         progress: bool | None,
         per_host: Callable[[], float],
-        host_of: Callable[[str], Hashable] = lambda value: None,
+        host_of: Callable[[Value], Hashable] = lambda value: None,
     ) -> None:
         if isinstance(values, str):
             raise TypeError(f"This takes a list. For one {unit}, call search or fetch.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Awaitable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from openclaw_tools.call.budget import Budget
@@ -22,9 +23,10 @@ from openclaw_tools.host.workers import Workers
 from openclaw_tools.net.exchange import Send
 from openclaw_tools.net.messages import Reply, Request
 from openclaw_tools.net.network import Network
-from openclaw_tools.output.usage import Usage
+from openclaw_tools.output.usage import Cost, Usage
 
 _FREE = Usage()
+_collected: ContextVar[list[Call] | None] = ContextVar("openclaw_tools_calls", default=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +86,7 @@ class Call:
         deadline: When it must end, on its `clock`.
         wanted_by: When its caller will stop waiting for it, if that is earlier.
         usage: What its requests have cost so far.
+        saved_s: How much longer it would have taken with nothing cached.
         queued_s: How much of its time has gone into waiting for rate limits.
         over_budget: A budget stopped one of its requests.
     """
@@ -108,9 +111,13 @@ class Call:
         self.clock = Clock()
         self.deadline = self.wanted_by = math.inf
         self.usage = _FREE
-        self.queued_s = 0.0
+        self.saved_s = self.queued_s = 0.0
         self.over_budget = False
         self._parent = parent
+        self._saved: Usage | None = _FREE
+        if parent is None and (collected := _collected.get()) is not None:
+            collected.append(self)
+            self.in_batch = True
 
     def child(self) -> Call:
         """A part of this call with its own clock, such as one page of a search. This call pays for it."""
@@ -139,11 +146,31 @@ class Call:
         """Whether its output is for nobody else, although others ask for it by the same name."""
         return self.over_budget or self.sign_ins.exceed_the_name
 
+    @property
+    def uncached_usage(self) -> Usage | None:
+        """What it would have cost with nothing cached. None if an entry that it used does not say."""
+        return self._saved and self.usage + self._saved
+
     def charge(self, usage: Usage) -> None:
         """Add to the cost of this call, and of the call that it is part of."""
         self.usage += usage
         if self._parent:
             self._parent.charge(usage)
+
+    def reuse(self, cost: Cost | None, since: float) -> None:
+        """Note that an output which it has waited for `since` then was made at another call's cost."""
+        if cost:
+            self._save(cost.usage)
+            self.would_have_waited(cost.seconds, since)
+
+    def would_have_waited(self, seconds: float, since: float) -> None:
+        """Note that with nothing cached, the wait that began at `since` would have lasted `seconds`."""
+        self.saved_s += max(0, seconds - (self.clock.time() - since))
+
+    def _save(self, usage: Usage | None) -> None:
+        self._saved = self._saved and usage and self._saved + usage
+        if self._parent:
+            self._parent._save(usage)
 
     def mark_over_budget(self) -> None:
         self.over_budget = True
@@ -159,3 +186,14 @@ class Call:
                 yield
         finally:
             self.queued_s += self.clock.time() - began
+
+
+@contextmanager
+def collecting_calls() -> Iterator[list[Call]]:
+    """Give the calls that start in this context, whatever their client. They count as part of a batch."""
+    calls: list[Call] = []
+    token = _collected.set(calls)
+    try:
+        yield calls
+    finally:
+        _collected.reset(token)

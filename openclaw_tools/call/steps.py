@@ -24,6 +24,7 @@ from openclaw_tools.config.credentials import Credential
 from openclaw_tools.host.loop import Pending, Ready
 from openclaw_tools.output.failure import Failure, timed_out
 from openclaw_tools.output.shapes import Output
+from openclaw_tools.output.usage import Cost
 
 T_co = TypeVar("T_co", bound=Output, covariant=True)
 T = TypeVar("T", bound=Output)
@@ -121,21 +122,29 @@ async def _join(call: Call, plan: Plan[Output], name: str) -> Output:
         return output
     if output.kind != "error":
         call.events.cache_hit(output)
+    call.reuse(output.first_cost, _started(call, plan))
     return as_cached(output)
 
 
 async def _lead(call: Call, plan: Plan[Output], name: str) -> Output:
     if not plan.ttl:
-        return await plan.produce(call)
+        return await _produce(call, plan)
     store, deadline = call.resources.store, asyncio.get_running_loop().time() + call.seconds_left
     slot = Slot(name, plan.ttl, deadline, _owner(call, plan), plan.shared)
     async with store.claim(slot) as stored:
         if hit := _accept(call, plan, stored):
             return hit
-        output = await plan.produce(call)
+        output = await _produce(call, plan)
         if not (output.kind == "error" or call.is_personal or (output.kind == "page" and output.interrupted)):
             await store.put(slot, output)
         return output
+
+
+async def _produce(call: Call, plan: Plan[Output]) -> Output:
+    """The output with what it took to make, for those who will get it for nothing."""
+    began = call.clock.time()
+    output = await plan.produce(call)
+    return copy_with(output, first_cost=Cost(call.usage, call.clock.time() - began))
 
 
 async def _finish(call: Call, plan: Plan[T], output: Output) -> T:
@@ -149,7 +158,12 @@ def _accept(call: Call, plan: Plan[Output], stored: Output | None) -> Output | N
     if stored is None or not plan.suits(stored):
         return None
     call.events.cache_hit(stored)
+    call.reuse(stored.first_cost, _started(call, plan))
     return stored
+
+
+def _started(call: Call, plan: Plan[Output]) -> float:
+    return call.deadline - plan.timeout
 
 
 def _owner(call: Call, plan: Plan[Output]) -> str:

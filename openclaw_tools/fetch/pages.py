@@ -83,7 +83,7 @@ def in_full(page: FetchResult, content: Extracted, secrets: Collection[str]) -> 
         started=time.monotonic(),
         secrets=secrets,
     )
-    download = ("fetched_at", "took_ms", "cached", "private", "interrupted")
+    download = ("fetched_at", "took_ms", "first_cost", "cached", "private", "interrupted")
     return replace(full, **{name: getattr(page, name) for name in download})
 
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, NoReturn, Self
 from openclaw_tools.common.errors import WebToolError
 from openclaw_tools.output import interchange, text
 from openclaw_tools.output.citations.citation import Citation as Citation
-from openclaw_tools.output.usage import Usage
+from openclaw_tools.output.usage import Cost, Usage
 
 Reason = Literal[
     "auth", "quota", "rate_limit", "timeout", "network", "bad_request", "bad_reply", "blocked", "no_provider"
@@ -50,6 +50,8 @@ class BaseOutput:
     """What the caller should know, such as a fallback. Our own words: shown outside the envelope."""
     usage: Usage = field(default=Usage(), compare=False)
     """What this call cost with providers."""
+    first_cost: Cost | None = field(default=None, repr=False, compare=False)
+    """The `usage` and `seconds` of the search or the download behind it, which a cache hit keeps."""
 
     def to_dict(self) -> dict[str, Any]:
         """OpenClaw's JSON shape, each prose field in an envelope."""

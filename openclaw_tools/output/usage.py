@@ -1,7 +1,7 @@
 """What calls cost with providers."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 _Number = TypeVar("_Number", int, float)
 
@@ -27,6 +27,13 @@ class Usage:
             _sum(self.tokens, other.tokens),
             _sum(self.cost_usd, other.cost_usd),
         )
+
+
+class Cost(NamedTuple):
+    """What it took to make an output. `usage` is None for a cache entry that does not say."""
+
+    usage: Usage | None
+    seconds: float
 
 
 def _sum(first: _Number | None, second: _Number | None) -> _Number | None:

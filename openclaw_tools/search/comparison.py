@@ -13,7 +13,7 @@ from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.host.loop import await_on_loop
 from openclaw_tools.output.fields import host_of, page_identity
 from openclaw_tools.output.shapes import Citation, SearchOutput, SearchResult, SearchResults
-from openclaw_tools.output.usage import Usage
+from openclaw_tools.output.usage import Cost, Usage
 from openclaw_tools.providers.choice import pinned_providers
 from openclaw_tools.providers.kit.provider import Provider
 from openclaw_tools.search.chain import Chain, choose_chain
@@ -64,12 +64,18 @@ class Comparison:
         ]
 
     def summary(self) -> list[dict[str, Any]]:
-        """The records for a table that people read: without the query, the URLs and unreported figures."""
+        """The records for a table that people read: without the query, the URLs and unreported figures.
+
+        If an output is cached, `first_cost` says what its search cost when it was made.
+        """
         records = self.to_records()
         unreported = [name for name, figure in asdict(self.usage).items() if figure is None]
         for record in records:
             for name in ("query", "urls", *unreported):
                 del record[name]
+        if any(record["cached"] for record in records):
+            for record, output in zip(records, self.outputs.values(), strict=True):
+                record["first_cost"] = _in_words(output.first_cost) if record["cached"] else None
         return records
 
     def merged(self) -> SearchResults:
@@ -122,9 +128,19 @@ async def compare(
         took = None if output.kind == "error" else output.took_ms
         return output, round(1000 * (time.monotonic() - started)) if took is None else took
 
+    began = call.clock.time()
     runs = dict(zip(searches, await asyncio.gather(*map(timed, searches.values())), strict=True))
+    call.would_have_waited(max(latency for _, latency in runs.values()) / 1000, began)
     outputs = {name: replace(output, provider=name) for name, (output, _) in runs.items()}
     return Comparison(query, outputs, {name: latency for name, (_, latency) in runs.items()})
+
+
+def _in_words(cost: Cost | None) -> str:
+    if not (cost and cost.usage):
+        return "unknown"
+    return ", ".join(
+        f"{name} {figure:g}" for name, figure in asdict(cost.usage).items() if figure is not None
+    )
 
 
 def _ranking(output: SearchOutput) -> dict[str, SearchResult | Citation]:

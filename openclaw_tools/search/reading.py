@@ -73,9 +73,11 @@ async def _download(
         except TimeoutError:
             return _late()
 
-    calls = {url: call.child() for url in urls}
+    calls, began = {url: call.child() for url in urls}, call.clock.time()
     with Driver[FetchOutput]() as driver, call.clock.stopped_with(*(page.clock for page in calls.values())):
         pages = await asyncio.gather(*(driver.submit(partial(fetch, *page)) for page in calls.items()))
+    slowest = max((page.first_cost.seconds for page in pages if page.first_cost), default=0)
+    call.would_have_waited(slowest, began)
     return dict(zip(calls, pages, strict=True))
 
 

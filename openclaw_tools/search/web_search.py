@@ -176,7 +176,7 @@ class WebSearch(Operation[SearchOutput]):
             language=asked.get("search_lang") or asked.get("language"),
         )
         read = await read_pages(call, found, allowance, self._whole_page, self._settings)
-        return replace(read, took_ms=round(1000 * (time.monotonic() - started)))
+        return replace(read, took_ms=round(1000 * (time.monotonic() - started + call.saved_s)))
 
 
 def _arguments_of(setup: Setup) -> list[str]:

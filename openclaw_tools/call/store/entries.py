@@ -11,6 +11,7 @@ from openclaw_tools.common.json import Json
 from openclaw_tools.output.normalizer import plain_json
 from openclaw_tools.output.sanitize import inert
 from openclaw_tools.output.shapes import FetchResult, Output, RawOutput, SearchAnswer, SearchResults
+from openclaw_tools.output.usage import Cost, Usage
 
 VERSION = 1
 
@@ -24,7 +25,10 @@ _READERS: dict[str, TypeAdapter[Any]] = {
 def encode(output: Output) -> bytes:
     fields = asdict(output)
     del fields["usage"]  # a hit costs nothing
+    cost = fields.pop("first_cost")
     entry = {"version": VERSION, "stored_at": time.time(), "kind": output.kind, "output": fields}
+    if cost:  # beside the output, where earlier versions do not look
+        entry["cost"] = cost._asdict()
     return json.dumps(entry).encode()
 
 
@@ -34,11 +38,19 @@ def decode(stored: bytes | str, ttl: float) -> Output | None:
         entry = json.loads(stored)
         if entry["version"] != VERSION or time.time() - entry["stored_at"] >= ttl:
             return None
-        fields = _sanitized(entry["output"])
-        output: Output = _READERS[entry["kind"]].validate_python({**fields, "cached": True})
+        fields = _sanitized(entry["output"]) | {"cached": True, "first_cost": _first_cost(entry)}
+        output: Output = _READERS[entry["kind"]].validate_python(fields)
     except (ValueError, KeyError, TypeError, RecursionError):
         raise ValueError("an entry is damaged") from None
     return output
+
+
+def _first_cost(entry: Json) -> Cost:
+    """An entry of 0.2.0 or earlier has only its time, but a page from its own site is known to be free."""
+    if "cost" in entry:
+        return Cost(**entry["cost"])
+    output = entry["output"]
+    return Cost(Usage() if output["provider"] == "web_fetch" else None, (output.get("took_ms") or 0) / 1000)
 
 
 def _sanitized(stored: Json) -> Json:
