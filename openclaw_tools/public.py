@@ -14,6 +14,8 @@ from openclaw_tools.config.loading import ConfigSource
 from openclaw_tools.crawl.crawl import Crawl, CrawlArguments
 from openclaw_tools.crawl.findings import CrawledPage
 from openclaw_tools.crawl.search import SiteSearch
+from openclaw_tools.evaluation.results import Evaluation
+from openclaw_tools.evaluation.running import Arm, Questions, aevaluate, evaluate
 from openclaw_tools.extraction.result import Extracted
 from openclaw_tools.fetch.web_fetch import FetchArguments
 from openclaw_tools.native.model import ModelInfo
@@ -51,6 +53,7 @@ from openclaw_tools.tools.toolset import get_tools
 __all__ = [
     "ApiKey",
     "ApiKeys",
+    "Arm",
     "Budget",
     "CacheSetting",
     "Cause",
@@ -64,6 +67,7 @@ __all__ = [
     "CrawlArguments",
     "CrawledPage",
     "ErrorOutput",
+    "Evaluation",
     "Event",
     "Excerpt",
     "Extracted",
@@ -81,6 +85,7 @@ __all__ = [
     "OutputFormat",
     "Provider",
     "ProviderChoice",
+    "Questions",
     "RateLimit",
     "RawOutput",
     "Reason",
@@ -101,7 +106,9 @@ __all__ = [
     "WebClient",
     "WebToolError",
     "XFilters",
+    "aevaluate",
     "check_citations",
+    "evaluate",
     "get_tools",
     "mcp_server",
     "normalize",

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from openclaw_tools import __version__
-from openclaw_tools.cli import calls, configure, doctor, providers, serve, sites
+from openclaw_tools.cli import calls, configure, doctor, evaluate, providers, serve, sites
 
 app = typer.Typer(
     help="Search the web and read pages, as an agent would.",
@@ -39,6 +39,7 @@ _COMMANDS: dict[Callable[..., None], str] = {
     sites.crawl: "crawl https://docs.example/ --store docs.db",
     calls.x_search: 'x-search "launch date" --allowed-x-handles nasa',
     calls.compare: 'compare "heat pumps" --provider brave --provider tavily',
+    evaluate.evaluate: "evaluate questions.json --provider brave,tavily",
     serve.mcp: "mcp --provider brave --fetch-pages",
     providers.providers: "providers --json",
     configure.configure: "configure --provider brave --api-key-env MY_BRAVE_KEY",

@@ -26,16 +26,16 @@ from openclaw_tools.cli.flags import (
 
 Query = Annotated[str, typer.Argument(metavar="QUERY", help="What to search for.")]
 
-_FILTERS = flags_for(parameters_of(SearchFilters))
+FILTERS = flags_for(parameters_of(SearchFilters))
 _X_FILTERS = flags_for(parameters_of(XFilters))
 _WITHOUT_READING = {name: flag for name, flag in CLIENT.items() if name != "page_timeout"}
 
 
-@with_flags(SITE, READING, _FILTERS, CLIENT, BUDGET, SOURCE)
+@with_flags(SITE, READING, FILTERS, CLIENT, BUDGET, SOURCE)
 def search(query: Query, provider: Providers = None, as_json: AsJson = False, **flags: Any) -> None:
     """Search the web, and with --fetch-pages read the hits."""
     with open_client(flags, provider) as web:
-        output = web.search(query, **take(flags, _FILTERS), **reading(flags))
+        output = web.search(query, **take(flags, FILTERS), **reading(flags))
     show([output], as_json)
 
 
@@ -72,11 +72,11 @@ def x_search(query: Query, as_json: AsJson = False, **flags: Any) -> None:
     show([output], as_json)
 
 
-@with_flags(READING, _FILTERS, CLIENT, BUDGET, SOURCE)
+@with_flags(READING, FILTERS, CLIENT, BUDGET, SOURCE)
 def compare(query: Query, provider: Providers = None, as_json: AsJson = False, **flags: Any) -> None:
     """Run one query on several providers. By default, on all that are set up."""
     with open_client(flags) as web:
-        comparison = web.compare(query, split(provider), **take(flags, _FILTERS), **reading(flags))
+        comparison = web.compare(query, split(provider), **take(flags, FILTERS), **reading(flags))
     records = comparison.to_records()
     if as_json:
         show_json(records)

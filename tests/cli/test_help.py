@@ -5,7 +5,18 @@ import pytest
 
 from tests.support.openclaw import command
 
-COMMANDS = ["search", "fetch", "crawl", "x-search", "compare", "providers", "configure", "doctor", "mcp"]
+COMMANDS = [
+    "search",
+    "fetch",
+    "crawl",
+    "x-search",
+    "compare",
+    "evaluate",
+    "providers",
+    "configure",
+    "doctor",
+    "mcp",
+]
 
 
 @pytest.mark.parametrize("name", ["", *COMMANDS])

@@ -1,0 +1,1 @@
+"""`evaluate`: several ways to search, tried on the same questions."""
