@@ -4,6 +4,7 @@
 
 The calls are searches, with and without `fetch_pages`, and fetches of pages and PDFs from thousands of
 hosts, with and without `query`. Some names take 10 s to look up, and one of the two keys is revoked.
+Half of the calls go through a client of their own from `using`, with a key, a sign-in, a budget and a hook.
 
 Fails unless every call gives a closed shape by its deadline, the calls that nothing spoils succeed, and
 memory, files, threads and child processes stay flat. Linux only: it reads /proc.
@@ -24,9 +25,10 @@ from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakSet
 
 from benchmarks import clients, server
-from openclaw_tools import WebClient
+from openclaw_tools import Budget, WebClient
 from tests.support.pdfs import plain_pdf
 
 DEADLINE_S = 2.0
@@ -36,9 +38,11 @@ MIN_SUCCESS = 0.99
 ROUNDS = 10
 THREADS, LOOPS, TASKS = 8, 2, 32
 HOSTS = 5000
+USERS = 2000
 KINDS = {"search": 580, "read": 40, "revoked": 50, "page": 200, "query": 110, "pdf": 5, "slow lookup": 15}
 FAULTS = ["429", "500", "reset", "html", "echo401"] * 20 + ["stall", "drip"] * 5 + ["huge", "gzip"]
 REVOKED_KEY = "tvly-revoked-0123456789"
+COOKIE = "session=signed-in"
 
 tenant_key = ContextVar("tenant_key")
 
@@ -87,17 +91,30 @@ class Soak:
         )
         self.port, self.lock = url.rpartition(":")[2], threading.Lock()
         self.outcomes, self.unspoiled, self.slowest = defaultdict(Counter), Counter(), Counter()
+        self.held = WeakSet()  # the clients from `using` that are still alive
 
     def begin(self, number, prefix=""):
         """A call's plan, and its output or, with the prefix "a", its coroutine."""
         call = plan(number, self.port)
         tenant_key.set(REVOKED_KEY if call.kind == "revoked" else clients.KEY)
-        return call, getattr(self.web, prefix + call.method)(call.argument, **call.options)
+        web = self.users_client(number // 2 % USERS, call) if number % 2 else self.web
+        return call, getattr(web, prefix + call.method)(call.argument, **call.options)
+
+    def users_client(self, user, call):
+        mine = self.web.using(
+            api_key=REVOKED_KEY if call.kind == "revoked" else f"{clients.KEY}-{user}",
+            site_headers={"*.site.test": {"Cookie": f"{COOKIE}-{user}"}},
+            budget=Budget(requests=10_000, name=f"user {user}" if user % 2 else None, per=60),
+            on_event=[].append,
+        )
+        with self.lock:
+            self.held.add(mine)
+        return mine
 
     def check(self, call, output, started):
         took, outcome = time.monotonic() - started, getattr(output, "reason", output.kind)
         shown = json.dumps(output.to_dict()) + output.to_text()
-        assert clients.KEY not in shown and REVOKED_KEY not in shown
+        assert not any(secret in shown for secret in (clients.KEY, REVOKED_KEY, COOKIE))
         assert call.spoiled or outcome != "auth", "one key's refusal reached the other"
         with self.lock:
             self.outcomes[call.kind][outcome] += 1
@@ -169,6 +186,7 @@ def main(calls=50_000):
 
     early, last = peaks[: ROUNDS // 2], peaks[-1]
     assert sum(outcomes.total() for outcomes in soak.outcomes.values()) == calls
+    assert not soak.held
     assert max(soak.slowest.values()) < DEADLINE_S + SLACK_S
     assert soak.unspoiled["succeeded"] >= MIN_SUCCESS * soak.unspoiled.total()
     assert all(last[name] <= 1.25 * max(then[name] for then in early) + 4 for name in last)
