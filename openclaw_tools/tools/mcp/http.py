@@ -71,9 +71,12 @@ class Endpoint:
 
 async def _answer(server: Server, request: Request, body: bytes, send: Send) -> None:
     """Answer one request. If its client hangs up, the work is cancelled."""
+    unread = [{"type": "http.request", "body": body}]
 
     async def replay() -> Message:
-        return {"type": "http.request", "body": body}
+        if not unread:  # the SDK is waiting for a disconnect, which the task below sees first
+            await anyio.sleep_forever()
+        return unread.pop()
 
     async def cancel_on_disconnect() -> None:
         await request.receive()  # nothing else can follow the body
