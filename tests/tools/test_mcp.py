@@ -93,8 +93,10 @@ def test_a_period_needs_a_limit():
     assert (result.exit_code, "needs a limit" in result.output) == (2, True)
 
 
-def test_a_named_provider_with_no_key_stops_the_start():
-    result = command("mcp", "--provider", "brave")
+@pytest.mark.parametrize("named", ["brave", "tavily,brave"])
+def test_a_named_provider_with_no_key_stops_the_start(named, monkeypatch):
+    monkeypatch.setenv("TAVILY_API_KEY", "key")
+    result = command("mcp", "--provider", named)
     assert (result.exit_code, "Set BRAVE_API_KEY" in result.output) == (2, True)
 
 

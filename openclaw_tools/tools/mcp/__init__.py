@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from openclaw_tools.client import WebClient
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.common.obstacles import Cause
+from openclaw_tools.config.policy import switch_obstacle
+from openclaw_tools.providers.kit.setup import secret_obstacle
 from openclaw_tools.tools.definition import ToolDef
 from openclaw_tools.tools.fixed import FixedArguments
 from openclaw_tools.tools.sharing import client_for
@@ -79,9 +81,11 @@ def require_sdk() -> None:
 def tools_to_serve(
     client: WebClient, include: Sequence[str] | None, fixed: FixedArguments | None, agent: str | None
 ) -> list[ToolDef]:
-    """As `get_tools`, but a provider that was named must be set up: few users ever see a server's log."""
-    if include is None and client.settings.pinned:
-        obstacle = ToolDef("web_search", "web_search", client).obstacle
-        if obstacle and obstacle.cause is Cause.NOT_SET_UP:
-            raise ConfigError(obstacle)
+    """As `get_tools`, but each provider that was named must be set up: few users see a server's log."""
+    settings = client.settings
+    if (include is None or "web_search" in include) and not switch_obstacle("web_search", settings.config):
+        for setup in map(settings.set_up, settings.pinned or ()):
+            obstacle = secret_obstacle(setup) or settings.obstacle(setup)
+            if obstacle and obstacle.cause is Cause.NOT_SET_UP:
+                raise ConfigError(obstacle)
     return get_tools(client, include, fixed, agent=agent)
