@@ -59,7 +59,7 @@ def unmerge(
     height, width = len(grid), len(grid[0])
     clipped = (Merge(rows[: height - rows.start], cols[: width - cols.start]) for rows, cols in merges)
     merges = [merge for merge in clipped if 0 <= merge.rows.start < height and merge.columns.start < width]
-    if not merges:
+    if not merges and header_rows < 2:
         return [], grid
     filled = [[size(cell) > 0 for cell in row] for row in grid[: 2 * _MAX_HEADER_ROWS + 1]]
     top = _count_titles(merges, filled, header_rows)
@@ -83,6 +83,8 @@ def _count_titles(merges: list[Merge], filled: list[list[bool]], header_rows: in
     """Count the rows of one cell above the header. Over names and values, such a row is the header."""
     width = len(filled[0])
     banners = {row for rows, columns in merges if len(columns) == width for row in rows[:_MAX_HEADER_ROWS]}
+    if banners and not header_rows:  # in a sheet, a blank row may set them off
+        banners |= {row for row, cells in enumerate(filled) if not any(cells)}
     count = next(row for row in range(len(banners) + 1) if row not in banners)
     has_header = count < header_rows or (not header_rows and width > 2)
     return count if has_header and count <= _MAX_HEADER_ROWS and count < len(filled) - 1 else 0
@@ -98,7 +100,7 @@ def _is_header(row: int, merges: list[Merge], filled: list[list[bool]], header_r
     }
     shared = {column for rows, columns in merges if rows.start < row < rows.stop for column in columns}
     if row < header_rows:
-        return bool(grouped or shared)
+        return bool(grouped or shared) or not filled[row][0]  # units, say; "Total" starts a row of values
     if not any(filled[row]):  # only there to be spanned
         return bool(shared)
     # With no mark to go by, each column outside the groups must have one label for both rows.

@@ -165,3 +165,34 @@ def test_joiners_stay_where_they_spell(text):
 )
 def test_a_joiner_that_spells_nothing_is_stripped(page, expected):
     assert extract(page, url=URL, mode="text").text == expected
+
+
+@pytest.mark.parametrize(
+    ("head", "is_shown"),
+    [
+        ("<style>.note{display:none}</style>", False),
+        ("<style>/* old */ h2, p#one { color: red; display: none !important }</style>", False),
+        ("<style>@media print { a { color: red } .note { display: none } }</style>", True),
+        ("<style media=print>.note{display:none}</style>", True),
+        ("<noscript><style>.note{display:none}</style></noscript>", True),
+        ("<style>.menu .note{display:none}</style>", True),
+        ("<style>.note{display:none} @media (min-width:40em){.note{display:block}}</style>", True),
+        ("<style>#one{display:none}</style><script>show('one')</script>", True),
+    ],
+)
+def test_a_style_sheet_hides_what_nothing_may_show_again(head, is_shown):
+    page = f"{head}<p>Shown</p><p class=note id=one>Maybe</p><svg class=note><text>Drawn</text></svg>"
+    assert extract(page, url=URL).text == ("Shown\n\nMaybe" if is_shown else "Shown")
+
+
+@pytest.mark.parametrize(
+    "accordion",
+    [
+        "<details><summary>When?</summary><div aria-hidden=true>At noon.</div></details>",
+        "<h3><button aria-expanded=false aria-controls=a>When?</button></h3>"
+        "<div id=a><div aria-hidden=true>At noon.</div></div>",
+        "<style>.a{display:none}</style><button aria-expanded=false>When?</button><p class=a>At noon.",
+    ],
+)
+def test_an_answer_that_a_click_opens_is_kept(accordion):
+    assert "At noon." in extract(f"<p>Shown</p>{accordion}", url=URL).text

@@ -101,3 +101,15 @@ def test_an_embed_that_is_never_closed_takes_only_its_own_block(embed, mode):
 )
 def test_an_embedded_file_loses_its_payload(written, expected):
     assert read_markdown(written.format("iVBO+/" * 99), "markdown").text == expected
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        "![a](data:image/svg+xml,{})".format("%3Csvg%20transform='rotate(45)'%3E"),
+        "![a](<data:image/gif;base64,{}>)".format("R0lGOD"),
+        '<img src="data:image/svg+xml;utf8,{}">'.format("<path d='M 1 2'/>" * 5),
+    ],
+)
+def test_a_drawing_loses_its_whole_payload(image):
+    assert read_markdown(image, "markdown").text.partition(",")[2] in ("…)", "…>)", '…">')

@@ -100,7 +100,7 @@ def math(name, **parts):
     ("formula", "text"),
     [
         (math("f", num="a+b", den="2"), "(a+b)/2"),
-        ("<m:r><m:t>3</m:t></m:r>" + math("f", num="1", den="2"), "3(1/2)"),
+        ("<m:r><m:t>3</m:t></m:r>" + math("f", num="1", den="2"), "3 1/2"),
         (math("sSup", e="e", sup=math("f", num="x", den="2")), "e^(x/2)"),
         (math("sSubSup", e="x", sub="i", sup="2"), "x_i^2"),
         (math("rad", deg="", e="x+1"), "√(x+1)"),

@@ -232,3 +232,25 @@ def test_the_opening_of_a_paid_article_is_not_passed_off_as_the_whole(parts):
 )
 def test_an_article_that_came_whole_has_no_warning(parts):
     assert news(**parts).warning is None
+
+
+@pytest.mark.parametrize(
+    ("heading", "cause"),
+    [
+        ("Uh oh! Page not found", "not_found"),
+        ("This page isn't available", "not_found"),
+        ("The page you requested was not found", "not_found"),
+        ("404 - File or directory not found.", "not_found"),
+        ("Log in to Acme", "sign_in_wall"),
+        ("File not found", None),
+    ],
+)
+def test_the_heading_of_a_bare_page(heading, cause):
+    obstacle = extract(f"<h1>{heading}</h1><p>Ask us for help.</p>", url="https://example.com/a").obstacle
+    assert (obstacle and obstacle.cause) == cause
+
+
+def test_a_dated_report_of_a_missing_page_is_a_page():
+    report = "<p>Since the last release the link to the manual leads nowhere, on every browser.</p>" * 6
+    page = f"<meta property=article:published_time content=2024-03-02><h1>Page not found</h1>{report}"
+    assert extract(page, url="https://example.com/a").obstacle is None

@@ -292,3 +292,64 @@ def test_cloudflares_mask_is_undone(page, expected):
 )
 def test_a_list_keeps_its_markers(attributes, expected, read):
     assert read(f"<ol {attributes}><li>x<li>y</ol>") == expected
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("Add 1<sup>1</sup>/<sub>2</sub> cups", "Add 1 1/2 cups"),
+        ("Add (<sup>3</sup>/<sub>4</sub>) cups", "Add (3/4) cups"),
+        ("It is 3<span class=sr-only>+</span><span>1</span>⁄<span>2</span> in", "It is 3+1⁄2 in"),
+        ("<math><mn>3</mn><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "3 1/2"),
+        ("It has 14<span style='vertical-align: super'>2</span> rooms", "It has 14^2 rooms"),
+        ("It has 99<span class=footnote-ref><sup>2</sup></span> rooms", "It has 99^2 rooms"),
+        ("It has 1,200<button>3</button> rooms", "It has 1,200 3 rooms"),
+        ("Open <b aria-hidden=true>Mon</b><span class=sr-only>Monday</span> only", "Open Mon only"),
+        (
+            "Now <b aria-hidden=true>$49</b><span style='width:1px;clip:rect(0,0,0,0)'>$49</span> only",
+            "Now $49 only",
+        ),
+        ("<span class=ipa><a href=/k>tʃ</a></span><span class=ipa><a href=/k>ɛl</a></span>", "tʃɛl"),
+    ],
+)
+def test_a_figure_or_a_word_reads_as_the_eye_sees_it(markup, expected):
+    assert text_of(f"<p>{markup}</p>") == expected
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        "<pre><span><span style='user-select:none'>1</span>if a:\n</span>"
+        "<span><span style='user-select:none'>2</span>  b</span></pre>",
+        "<pre><span style='display:block'>if a:</span><span style='display:block'>  b</span></pre>",
+        "<table class=highlight><tr><td class=blob-num><td class=blob-code>if a:</td>\n"
+        "<tr><td class=blob-num><td class=blob-code>  b</table>",
+        "<div class=syntaxhighlighter><table><tr><td class=gutter>1 2<td class=code><div class=container>"
+        "<div class=line>if a:</div><div class=line>&nbsp;&nbsp;b</div></div></table></div>",
+    ],
+)
+def test_each_highlighter_gives_the_lines_alone(listing):
+    assert markdown(listing) == "```\nif a:\n  b\n```"
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("<tr><th>Town<th>Area<tr><th><th>km²<tr><td>Ely<td>59", ["Town | Area km²", "Ely | 59"]),
+        ("<tr><th>Plan<th>Help<tr><td>S<td><i aria-hidden=true>✓</i>", ["Plan | Help", "S | ✓"]),
+        ("<tr><th>Plan<th>Help<tr><td>S<td><img src=y title=Yes>", ["Plan | Help", "S | Yes"]),
+        ("<tr><th>Who<th>Said<tr><td>Ann<td><blockquote>Aye</blockquote>", ["Who | Said", "Ann | Aye"]),
+    ],
+)
+def test_units_ticks_and_quotes_stay_in_their_columns(table, expected):
+    assert rows_of(table) == expected
+
+
+def test_notes_are_kept_though_their_marks_are_no_links():
+    page = f"<div class=text>{PROSE}<p>It rose 4 m.<sup>1</sup></div><div class=end><p>1 At the mill.</div>"
+    assert markdown(page).endswith("1 At the mill.")
+
+
+def test_a_large_side_column_without_paragraphs_counts_as_a_loss():
+    page = f"<main><h1>Flood</h1>{PROSE}</main><aside>{3 * PROSE.replace('p>', 'div>')}</aside>"
+    assert 'extract_mode="full"' in extract(page, url=URL).warning

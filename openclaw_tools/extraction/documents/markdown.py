@@ -26,8 +26,10 @@ _MARK = re.compile(r"[\n\r|\[<>`*_]")
 # An embedded file, which a model cannot use. A short one that is no link's target may be an example in code.
 _PAYLOAD = re.compile(
     r"""
-      ( (?P<is_target>\]\()? data: [\w.+/-]{0,100}+ (?:;[\w.+=-]{1,100}+){0,4} , )
-      (?(is_target) [^\s)]++ | (?: (?<=base64,) [\w+/=%-]{40,}+ | [^\s)"]{200,}+ ) )
+      ( (?: (?P<is_target>\]\(<?) | (?P<is_attribute>src=") )?
+        data: [\w.+/-]{0,100}+ (?:;[\w.+=-]{1,100}+){0,4} , )
+      (?(is_target) (?: [^\s()>]++ | \([^\s()]*+\) | >(?!\)) )++
+      | (?(is_attribute) [^"\n]{40,}+ | (?: (?<=base64,) [\w+/=%-]{40,}+ | [^\s)"]{200,}+ ) ) )
     """,
     re.VERBOSE | re.ASCII,
 )

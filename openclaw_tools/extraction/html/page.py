@@ -86,7 +86,7 @@ def extract_without(
     draft = Draft(body, headline, Genre.DATED if published and genre is Genre.OTHER else genre, url, source)
     apply_rules(draft, skip=rules)
     content, size = draft.region.root, draft.region.size
-    obstacle = find_obstacle(source, title, content, size)
+    obstacle = find_obstacle(source, title, content, size, is_post=draft.is_thread or bool(published))
     if fuller := find_fuller_content(draft, schema, obstacle):
         content, size, obstacle = fuller, Sizes(fuller)[fuller], None
 

@@ -68,6 +68,7 @@ _LOGIN_WALL = _StandIn(
     _phrases(r"""
         (?:sign|log) ?in to (?:continue|view|see|read|access|your account)|^please (?:sign|log) ?in
         you (?:must|need to) (?:be )?(?:sign|log)(?:g?ed)? ?in|^(?:login|sign.in) required
+        ^(?:sign|log) ?in to \w+$
         melden Sie sich an, um|connectez-vous pour|inicia sesión para|accedi per
         请先?登录|ログインしてください
     """),
@@ -101,20 +102,22 @@ _KINDS = (_BOT_CHECK, _LOGIN_WALL, _CONSENT_WALL, _NEEDS_SCRIPTS)
 
 _NOT_FOUND = Obstacle(Cause.NOT_FOUND, "The site says that there is no such page.")
 _NO_SUCH_PAGE = _phrases(r"""
-    (?:the |this )?(?:requested )?(?:(?:page|file|article|content|product|post|url) )?(?:was )?not found
-    (?:the |this |that )?page (?:you.{5,30} )?(?:can.?n?o?t|could ?n.t) be found
-    (?:the |this |that )?page (?:you.{5,30} )?(?:does ?n.t exist|no longer exists)
+    (?:the |this )?(?:requested )?(?:(?:page|article|content|product|post|url) )?(?:was )?not found
+    404\W*file (?:or directory )?not found|nothing found
+    (?:the |this |that )?page (?:you.{5,30} )?(?:(?:can.?n?o?t|could ?n.t) be|was ?n.t) found
+    (?:the |this |that )?page (?:you.{5,30} )?(?:does ?n.t exist|no longer exists|is ?n.t available)
     (?:we )?(?:can.?n?o?t|could ?n.t) find (?:the|this|that) page(?: you.{5,30})?
-    (?:die )?Seite (?:wurde |konnte )?(?:leider )?nicht gefunden(?: werden)?|page (?:introuvable|non trouvée)
+    (?:die )?Seite (?:wurde |konnte )?(?:leider )?nicht gefunden(?: werden)?|diese Seite existiert nicht
+    page (?:introuvable|non trouvée)|cette page n.existe pas
     página (?:no|não) encontrada|pagina (?:non trovata|niet gevonden)
     nie znaleziono strony|страница не найдена
     ページが見つかりません|页面(?:未找到|不存在)|找不到(?:页面|网页)|페이지를 찾을 수 없습니다
 """)
-_STATUS = r"(?:(?:oops|whoops|sorry|http|error|fehler|erreur|404)\W*)"
+_STATUS = r"(?:(?:(?:wh)?oo+ps|uh.oh|oh no|hmm+|(?:we.re )?sorry|http|error|fehler|erreur|404)\W*)"
 _ERROR_LINE = re.compile(
     rf"\W*(?:{_STATUS}*(?:{_NO_SUCH_PAGE.pattern})\W*{_STATUS}*|{_STATUS}*404\W*{_STATUS}*)", re.IGNORECASE
 )
-_TITLE_SEPARATOR = re.compile(r" [-–—|·•:]+ |\|")
+_TITLE_SEPARATOR = re.compile(r" [-–—|·•:]+ |\||: (?=(?i:page not found)$)")
 _MAX_ERROR_LINE_CHARS = 120
 # An error page has an apology and perhaps some teasers, where an article about such errors has more prose.
 _MAX_ERROR_PROSE = 1_500
@@ -133,13 +136,14 @@ _SIGN_IN_WITH = re.compile(
     re.IGNORECASE,
 )
 _IDENTITY_SERVICE = re.compile(
-    "google|apple|microsoft|git(?:hub|lab)|facebook|linkedin|okta|sso|saml|single sign|e-?mail|passkey",
+    "google|apple|microsoft|git(?:hub|lab)|facebook|linkedin|slack|discord|okta"
+    "|sso|saml|single sign|e-?mail|passkey",
     re.IGNORECASE,
 )
 _SIGN_IN = re.compile(r"\b(?:sign|log)[ -]?in\b", re.IGNORECASE)
 
 
-def find_obstacle(source: str, title: str, content: Element, size: Size) -> Obstacle | None:
+def find_obstacle(source: str, title: str, content: Element, size: Size, *, is_post: bool) -> Obstacle | None:
     """Return why this is not the page, or None if it is merely short.
 
     Args:
@@ -147,8 +151,10 @@ def find_obstacle(source: str, title: str, content: Element, size: Size) -> Obst
         title: Its title.
         content: What was selected from it.
         size: The size of that.
+        is_post: Whether it is a thread or has a date. A report of a missing page has an error page's title.
     """
-    if size.prose <= _MAX_ERROR_PROSE and _says_not_found(title, content, size):
+    most_prose = _MAX_BYTES_FOR_ONE_SIGN if is_post else _MAX_ERROR_PROSE
+    if size.prose <= most_prose and _says_not_found(title, content, size):
         return _NOT_FOUND
     if size.text > MAX_STAND_IN_BYTES:
         return None

@@ -12,8 +12,8 @@ from openclaw_tools.extraction.html.render.marks import CELL_BREAK, NOT_BLANK
 from openclaw_tools.extraction.tables import Merge, unmerge
 
 _TABLE_PARTS = "caption, thead, tbody, tfoot, tr, th, td"
-_SIGNS_OF_LAYOUT = "blockquote, h1, h2:not(th *)"
-_BLOCKS = "table, pre"  # a sign of layout too, unless the table has header cells
+_SIGNS_OF_LAYOUT = "h1, h2:not(th *)"
+_BLOCKS = "table, pre"  # these and quotes are a sign of layout too, unless the table has header cells
 _MAX_CELL_CHARS = 1_500
 _MAX_CELL_CHARS_UNDER_HEADERS = 5_000
 # Spans and short rows are padded with cells, which must not dwarf the real ones.
@@ -53,7 +53,8 @@ def _data_rows(table: Element) -> list[Row]:
     has_headers = (
         sum(cell.tag == "th" for cell in cells) > 1 or table.select_one(":scope > thead") is not None
     )
-    if all(len(row.cells) < 2 for row in rows) or (not has_headers and table.select_one(_BLOCKS)):
+    is_layout = not has_headers and table.select_one(f"{_BLOCKS}, blockquote")
+    if is_layout or all(len(row.cells) < 2 for row in rows):
         return []
     longest = _MAX_CELL_CHARS_UNDER_HEADERS if has_headers else _MAX_CELL_CHARS
     return rows if all(len(cell.text) <= longest or text_length(cell) <= longest for cell in cells) else []

@@ -29,7 +29,7 @@ _SENTENCE_ENDS = (".", "!", "?", "…", "。")
 def drop_site_frame(document: Document) -> int:
     """Drop the navigation, footer and consent notice that surround every page of a site.
 
-    Return the length of the paragraphs in its footers and side columns, which may have been content.
+    Return the length of the text in its footers and side columns that may have been content.
     """
     length = 0
     landmarks = with_ancestors(
@@ -37,8 +37,10 @@ def drop_site_frame(document: Document) -> int:
     )
     for element in dict.fromkeys(chain.from_iterable(map(document.select, _SITE_FRAME))):
         if _is_site_frame(element, holds_landmark=element in landmarks):
-            if element.tag in ("footer", "aside"):
+            if element.tag == "footer":
                 length += sum(map(text_length, element.select("p")))
+            elif element.tag == "aside":
+                length += text_length(element) - sum(map(text_length, element.select("a, script, style")))
             element.decompose()
     return length
 

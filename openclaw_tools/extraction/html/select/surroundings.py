@@ -1,5 +1,7 @@
 """Rules that go by where the prose is, and believe none of the page's names."""
 
+import re
+
 from turbohtml import Element
 
 from openclaw_tools.extraction.html.elements import DATA, RUNNING_TEXT_TAGS
@@ -10,6 +12,7 @@ from openclaw_tools.extraction.html.select.region import MIN_ARTICLE_PROSE, Regi
 _CONTAINERS = frozenset({"div", "section", "article", "main", "form", "table", "tbody", "tr", "td", "center"})
 _ITEM_HEADINGS = ("h2", "h3", "h4")
 _LINK_LISTS = frozenset({"div", "section", "ul", "ol"})
+_FIRST_NOTE = re.compile(r"\^|1\b")
 
 # Shares of the region.
 _MIN_CORE_SHARE = 0.7
@@ -42,7 +45,7 @@ def drop_surroundings(draft: Draft) -> None:
             has_content = sizes[child].prose or child in draft.tables or has_many(child, _ITEM_HEADINGS)
             if not (after_headline and has_content):
                 region.drop([child])
-        region.drop(child for child in after if not _adds_data(draft, child))
+        region.drop(child for child in after if not (_adds_data(draft, child) or _has_notes(core, child)))
         parent = core
 
 
@@ -67,6 +70,13 @@ def _adds_data(draft: Draft, element: Element) -> bool:
     return (
         is_in_the_article and not draft.region.sizes[element].linked and element.select_one(DATA) is not None
     )
+
+
+def _has_notes(core: Element, element: Element) -> bool:
+    """Tell whether the block opens with the first note of a text whose marks are raised but not linked."""
+    if not _FIRST_NOTE.match(next(element.stripped_strings, "")):
+        return False
+    return any(mark.text == "^1" for mark in core.select("sup"))
 
 
 def drop_link_lists(draft: Draft) -> None:

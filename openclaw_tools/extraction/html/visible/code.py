@@ -9,19 +9,26 @@ from openclaw_tools.extraction.html.render.anchors import TARGETS, target_names
 
 _LINE_NUMBERS = """
     .lnt, .ln, [class*=lineno i], [class*=linenum i], [class*=line-n i], [class*=line_n], [class*=ln-n],
-    [class*=numbering], [class*=gutter]
+    [class*=numbering], [class*=gutter], [style*=user-select]
 """
 _PREFORMATTED = "pre, xmp, listing, plaintext, code[style*=white-space i]"
 _LISTING_OF_DIVS = "div[class=fragment]:has(> div.line)"
+_LINES_OF_A_TABLE = "td.blob-code, td.code > .container > .line"  # GitHub and SyntaxHighlighter
+_LISTING_TABLE = f"table:is(.highlight, .syntaxhighlighter > *):has({_LINES_OF_A_TABLE})"
 _ONE_LINE_WRAPPERS = f"code, kbd, samp, tt, {HEADING}"
-_LINES = "div, p, li, tr, span:is(.line, .code-line, .token-line, .ec-line, [data-line]):not(.line *)"
+_LINES = """
+    div, p, li, tr, span:is(
+        .line, .code-line, .token-line, .ec-line, [data-line],
+        [style*='display:block'], [style*='display: block']
+    ):not(.line *)
+"""
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language|lang|highlight-source|highlight)-([\w+#-]{1,20})(?!\S)")
 _NO_LANGUAGE = frozenset({"default", "none", "plain", "plaintext", "text"})
 
 
 def flatten_code_blocks(body: Element) -> None:
     """Leave each `<pre>` with only text and anchors, and its language as its only class."""
-    for block in body.select(f"{_PREFORMATTED}, {_LISTING_OF_DIVS}"):
+    for block in body.select(f"{_PREFORMATTED}, {_LISTING_OF_DIVS}, {_LISTING_TABLE}"):
         # A block inside another has just been flattened with it, and is no longer on the page.
         if body not in block.ancestors or (block.tag == "code" and "\n" not in block.text):
             continue
@@ -30,6 +37,9 @@ def flatten_code_blocks(body: Element) -> None:
             continue
         if block.tag == "div":
             block.remove(":scope > :not(.line)")  # tooltips
+        elif block.tag == "table":
+            lines = (line.text.strip("\n") for line in block.select(_LINES_OF_A_TABLE))
+            block.text = "\n".join(lines).replace("\xa0", " ")
         if block.closest(_LINE_NUMBERS) and block.closest("td") and _is_only_numbers(block):
             block.decompose()  # the gutter of a listing laid out as a table
             continue

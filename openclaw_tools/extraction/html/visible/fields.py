@@ -10,8 +10,8 @@ from turbohtml import Element, Node, Text
 
 from openclaw_tools.extraction.html.elements import HEADING
 
-_INLINE = ":is(span, a, b, strong, i, em, small, time, label, button, s, del, ins)"
-_CANDIDATES = f"span:last-child, * + {_INLINE}"
+_INLINE = ":is(span, a, b, strong, i, em, small, time, data, cite, label, button, s, del, ins)"
+_CANDIDATES = f"span:last-child, button, * + {_INLINE}"
 _IN_CODE = ":is(pre, code, kbd, samp) *"
 _NAMED_AS_FIELD = re.compile(
     r"name|title|label|key|val|date|time|author|price|count|unit|badge|categor|meta|status|role|tag\b"
@@ -70,7 +70,7 @@ def _are_fields(left: Element, right: Element, before: str, after: str) -> bool:
         return not (before[-1] == "." and after[0].islower())  # "example." and "com"
     if after[0].islower() or _UNSPACED_SCRIPT.search(before[-1] + after[0]):
         are_lines = bool(names[0]) and _is_phrase(before) and _is_phrase(after)
-        is_marked = are_lines or any(links) or any(map(_NAMED_AS_FIELD.search, names))
+        is_marked = are_lines or links[0] != links[1] or any(map(_NAMED_AS_FIELD.search, names))
         return is_marked and (any(map(str.isdigit, before)) or not _is_in_a_sentence(right))
     return _starts_a_word(right, before, after, names)
 
@@ -91,6 +91,8 @@ def _is_phrase(text: str) -> bool:
 
 def _is_a_value(element: Element, label: str, value: str) -> bool:
     """Tell whether a span that ends its line gives a value for the words before it: "Comments" and "12"."""
+    if label[-1].isdigit() and value[0].isdigit() and element.tag in ("a", "button"):
+        return True  # it is a note's mark, and no digit of the figure
     if element.next_sibling and element.next_sibling.text.strip():
         return False
     is_a_word = len(label) > 2 and label[-3:].isalpha() and label[-2:].islower()

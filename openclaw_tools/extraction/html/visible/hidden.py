@@ -12,7 +12,13 @@ from openclaw_tools.extraction.html.visible.labels import (
     find_said_twice,
     name_icons,
 )
-from openclaw_tools.extraction.html.visible.panels import find_named_panels, find_panels, label_panels
+from openclaw_tools.extraction.html.visible.panels import (
+    find_inner_panels,
+    find_named_panels,
+    find_panels,
+    label_panels,
+)
+from openclaw_tools.extraction.html.visible.style_sheets import find_hidden_by_sheet
 from openclaw_tools.extraction.html.visible.styles import (
     find_hidden_by_class,
     hidden_by_class,
@@ -40,19 +46,21 @@ _MAX_FORMULA_NODES = 3
 
 
 def remove_hidden(document: Document) -> list[Element]:
-    """Drop everything hidden by its tag, attributes, class or inline style, and return what had such a mark.
+    """Drop everything hidden by its tag, attributes, class or style, and return what had such a mark.
 
     What a reader does come to see stays: a panel that a click opens, a section that fades in, the source of
     a formula's picture, and a page that is hidden whole until its script has run.
     """
     tables = [table for table in document.select("table") if not table.matches("table *")]
     name_icons(tables)
+    hidden_by_sheet = find_hidden_by_sheet(document)  # while the sheets are still there
     for element in list(document.iter_elements(_UNRENDERED)):  # quicker than a selector of so many tags
         element.decompose()
-    hidden = _find_hidden(document)
+    hidden = _find_hidden(document).union(hidden_by_sheet)
     cell_labels = find_cell_labels(tables, hidden)
     hidden -= find_said_twice(hidden)
     panels = find_named_panels(hidden) | find_panels(document)
+    panels |= find_inner_panels(hidden, panels)
     concealed = hidden - _loading_wrappers(document, hidden)
     closed = {element for element in concealed if element not in panels and not _is_pictured_formula(element)}
     # A control that is itself hidden opens nothing.

@@ -13,11 +13,12 @@ from openclaw_tools.extraction.html.visible.styles import (
     is_for_screen_readers,
 )
 
-_ICONS = "img[alt], [aria-label], :is(i, span)[title]"
+_ICONS = "img[alt], [aria-label], [aria-hidden], :is(i, img, span)[title]"
 _TRACKING_PIXEL = "[width='0'], [width='1'], [height='0'], [height='1']"
 _SYMBOL_FONT = re.compile(r"[\s\ue000-\uf8ff]*")
 # Room for "Not supported" or "Was $1,299.99", and little for a message that no reader sees.
 _MAX_LABEL_CHARS = 30
+_SIGNS = frozenset("+/⁄")  # which the eye gets from the layout of a fraction
 
 
 def name_icons(tables: list[Element]) -> None:
@@ -44,7 +45,8 @@ def find_cell_labels(tables: list[Element], hidden: Set[Element]) -> dict[Elemen
         cell = icon.closest("td, th") if label and not icon.matches(_TRACKING_PIXEL) else None
         if cell and unseen.isdisjoint(_up_to(cell, icon)):
             labels[cell][label] = None
-    return {cell: " ".join(names) for cell, names in labels.items()}
+    # A word says more than the sign beside it.
+    return {cell: " ".join([n for n in names if len(n) > 1] or names) for cell, names in labels.items()}
 
 
 def fill_empty_cells(labels: dict[Element, str]) -> None:
@@ -59,6 +61,9 @@ def find_said_twice(hidden: Set[Element]) -> set[Element]:
     copies: dict[Element, Element] = {}  # by the one for the eye
     for spoken in filter(_is_only_spoken, hidden):
         said = spoken.text.strip()
+        if said in _SIGNS:
+            copies[spoken] = spoken
+            continue
         neighbours = filter(None, (previous_element(spoken), next_element(spoken)))
         shown = [other for other in neighbours if other in hidden and _is_only_for_the_eye(other)]
         if same := [other for other in shown if _figures(other.text) == _figures(said) != ""]:
@@ -75,7 +80,9 @@ def _is_only_for_the_eye(element: Element) -> bool:
 
 
 def _is_only_spoken(element: Element) -> bool:
-    return is_for_screen_readers(element) and _is_displayed(element) and not element.attr("aria-hidden")
+    if not is_for_screen_readers(element) or element.attr("aria-hidden") or "hidden" in element.attrs:
+        return False
+    return "clip" in (element.attr("style") or "") or _is_displayed(element)
 
 
 def _is_displayed(element: Element) -> bool:
@@ -84,7 +91,8 @@ def _is_displayed(element: Element) -> bool:
 
 def _name(icon: Element) -> str:
     names = (icon.attr("aria-label"), icon.attr("alt"), icon.attr("title") if icon.tag != "a" else None)
-    return next(filter(None, names), "")
+    sign = icon.text.strip()  # such as a tick
+    return next(filter(None, names), sign if len(sign) == 1 and not _SYMBOL_FONT.fullmatch(sign) else "")
 
 
 def _up_to(cell: Element, icon: Element) -> list[Node]:
@@ -93,10 +101,10 @@ def _up_to(cell: Element, icon: Element) -> list[Node]:
 
 
 def _says_the_same(seen: str, said: str) -> bool:
-    """Tell whether both have the same words, or both a figure, as "1.2k" and "1,234 stars" do."""
+    """Tell whether both start with the same letters, or have a figure, as "1.2k" and "1,234 stars" do."""
     if len(seen) <= _MAX_LABEL_CHARS and _figures(seen) and _figures(said):
         return True
-    return _letters(seen) == _letters(said) != ""
+    return _letters(seen) != "" and _letters(said).startswith(_letters(seen))
 
 
 def _figures(text: str) -> str:

@@ -13,6 +13,9 @@ from turbohtml import Document, Element, Node, Text
 NOTE_MARK = "a[role=doc-noteref]"
 
 _MARK_LABEL = re.compile(r"\[?(\d{1,3}|[a-z]|[*†‡]{1,3})\]?")
+_STYLED_AS_A_TAG = """
+    span:is([style*=line-through], [style*=':super'], [style*=': super'], .sup, .superscript, .footnote-ref)
+"""
 _CLOUDFLARE_LINK = "/cdn-cgi/l/email-protection"
 _MAX_SCRIPT_CHARS = 40  # anything longer is small print
 _FORMULA_IMAGES = (
@@ -58,8 +61,8 @@ def reveal_notation(document: Document) -> None:
 
 def write_notation(body: Element) -> None:
     """Spell out formulas, superscripts and subscripts, or ten squared would read as 102."""
-    for struck in body.select("span[style*=line-through]"):
-        struck.tag = "s"
+    for span in body.select(_STYLED_AS_A_TAG):
+        span.tag = "s" if "line-through" in (span.attr("style") or "") else "sup"
     for link in reversed(body.select("a:is([href*='#'], [href*=note], [class*=note])")):
         if (label := _MARK_LABEL.fullmatch(link.text.strip())) and _is_note_mark(link):
             _write_note_mark(link, label[1])
@@ -68,7 +71,7 @@ def write_notation(body: Element) -> None:
             element.decompose()
         elif element.tag == "math":
             element.replace_with(Element("span", children=[Text(_formula(element))]))
-        else:
+        elif element.tag in _SCRIPT_MARKS and not _write_fraction(element):
             _mark_script(element)
 
 
@@ -127,10 +130,27 @@ def _repeats_mathml(image: Element) -> bool:
     return any(isinstance(node, Element) and node.select_one("math") for node in neighbours)
 
 
+def _write_fraction(denominator: Element) -> bool:
+    """Level a fraction such as `1<sup>1</sup>/<sub>2</sub>`, if this is the end of one."""
+    slash = denominator.previous_sibling
+    if denominator.tag != "sub" or slash is None or slash.text not in ("/", "⁄"):
+        return False
+    numerator = slash.previous_sibling
+    if not (isinstance(numerator, Element) and numerator.tag == "sup" and numerator.text.isdecimal()):
+        return False
+    before = numerator.previous_sibling
+    if before is None or before.text[-1:].isdigit():
+        numerator.insert_before(Text(" "))
+    numerator.tag = denominator.tag = "span"
+    return True
+
+
 def _mark_script(script: Element) -> None:
     text = script.text.strip()
     if len(text) > _MAX_SCRIPT_CHARS or _READS_AS_IT_IS.fullmatch(text):
         return
+    if (outer := script.parent) and outer.matches(script.tag) and outer.text == script.text:
+        return  # it is raised twice over, and marked once
     if script.tag == "sub" and text.isdecimal():
         script.text = script.text.translate(_LOWERED_DIGITS)
         return
@@ -191,6 +211,8 @@ def _operation(element: Element, base: Element, parts: list[str]) -> str:
         next((node.tag for node in siblings if isinstance(node, Element)), "mo")
         for siblings in (element.previous_siblings, element.next_siblings)
     )
+    if element.tag == "mfrac" and before == "mn" and after == "mo" and "".join(parts).isdecimal():
+        return f" {text}"  # three and a half
     if element.tag == "mfrac" and not before == after == "mo":
         return f"({text})"  # a half times x is not 1/2x
     return text if after == "mo" else f"{text} "

@@ -55,14 +55,26 @@ def find_panels(document: Document) -> dict[Element, Element]:
 
 
 def find_named_panels(hidden: Iterable[Element]) -> dict[Element, Element]:
-    """Return the question before each hidden answer, in accordions that only their class names give away."""
+    """Return the question before each hidden answer, in accordions that name no panel."""
     panels = {}
     for panel in hidden:
-        if _PANEL_NAME.search(panel.attr("class") or ""):
+        if panel.attr("aria-hidden") and panel.matches("summary + :not([hidden], [style])"):
+            panels[panel] = previous_element(panel) or panel
+        elif _PANEL_NAME.search(panel.attr("class") or ""):
             control = previous_element(panel)
             if control and control.matches(_QUESTION) and any(control.stripped_strings):
                 panels[panel] = control
     return panels
+
+
+def find_inner_panels(hidden: Iterable[Element], panels: dict[Element, Element]) -> dict[Element, Element]:
+    """Return the control of each hidden element that is all that a panel holds."""
+    outer = {element: element.parent for element in hidden if element.parent in panels}
+    return {
+        inner: panels[panel]
+        for inner, panel in outer.items()
+        if isinstance(panel, Element) and inner.matches("[aria-hidden]") and inner.text == panel.text
+    }
 
 
 def label_panels(panels: dict[Element, Element]) -> None:

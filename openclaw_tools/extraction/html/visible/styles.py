@@ -66,7 +66,9 @@ def hidden_by_class(classes: str) -> bool:
 
 
 def is_for_screen_readers(element: Element) -> bool:
-    """Tell whether a class name hides the element from the eye alone."""
+    """Tell whether a class name, or the style that it stands for, hides the element from the eye alone."""
+    if "clip" in (style := element.attr("style") or ""):
+        return "1px" in style and "none" not in style
     return not _FOR_SCREEN_READERS.isdisjoint((element.attr("class") or "").lower().split())
 
 
