@@ -7,7 +7,10 @@ from typing import TypeGuard
 
 from cachetools import LRUCache
 
+from openclaw_tools.common.invisible import strip_invisible
+from openclaw_tools.fetch.content import off_loop
 from openclaw_tools.fetch.direct import Outcome
+from openclaw_tools.fetch.formats import charset_of
 from openclaw_tools.net.messages import Reply
 from openclaw_tools.output.shapes import FetchOutput, FetchResult
 
@@ -40,7 +43,7 @@ class RecentHtml:
 
 
 async def widened(
-    page: FetchResult, query: str, in_full: Callable[[], Awaitable[FetchOutput]]
+    page: FetchResult, query: str, html: Reply | None, in_full: Callable[[], Awaitable[FetchOutput]]
 ) -> FetchResult:
     """Return the full page if it has words of the query that the main content lacks, and else `page`."""
     from openclaw_tools.fetch.passages import page_coverage  # a search alone must not load the ranker
@@ -50,10 +53,21 @@ async def widened(
     in_main = await page_coverage(page, query)
     if in_main.share >= _ENOUGH_OF_A_QUERY and in_main.has_names:
         return page
+    # Most often the words are nowhere on the page, and finding that out costs a third of extracting it.
+    if html and not await off_loop(len(html.body), lambda: in_main.may_grow_with(_visible_text(html))):
+        return page
     full = await in_full()
     if full.kind == "error" or await page_coverage(full, query) <= in_main:
         return page
     return replace(full, notes=(*full.notes, _FROM_THE_FULL_PAGE))
+
+
+def _visible_text(html: Reply) -> str:
+    from openclaw_tools.extraction.html.load import parse, read_source
+    from openclaw_tools.extraction.html.visible.body import visible_body
+
+    source, _ = read_source(html.body, charset_of(html))
+    return strip_invisible(visible_body(parse(source)).body.text)
 
 
 def _is_main_content(page: FetchOutput) -> TypeGuard[FetchResult]:

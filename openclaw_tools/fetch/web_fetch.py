@@ -175,9 +175,10 @@ class WebFetch(WholePage):
         query, offset = asked["query"], asked.get("offset", 0)
         try:
             if not offset:  # an offset counts in the main content, and so rules out the rest
-                in_full = partial(self._in_full, call, page, asked, html_of(page))
+                html = html_of(page)
+                in_full = partial(self._in_full, call, page, asked, html)
                 async with call.clock.timeout_at(call.deadline):
-                    page = await widened(page, query, in_full)
+                    page = await widened(page, query, html, in_full)
             with call.span("rank"):
                 return await matching(page, query, offset, size, self._settings, call.seconds_left)
         except TimeoutError:

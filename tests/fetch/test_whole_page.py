@@ -47,6 +47,12 @@ def test_a_query_finds_its_words_in_the_part_that_was_left_out(site, query, max_
     assert 'extract_mode="full"' in page.notes[0]
 
 
+@pytest.mark.parametrize("word", ["Geb&uuml;hren", "<span>Ge</span>bühren", "Ge&shy;bühren", "GEBÜHREN"])
+def test_a_word_that_was_left_out_is_found_however_the_markup_spells_it(site, word):
+    page = local().fetch(site.serve("/a", PAGE.replace("Brekke", word)), query="Gebühr")
+    assert page.extract_mode == "full"
+
+
 @pytest.mark.parametrize("query", ["boats and ropes", "zebra crossing"])
 def test_the_main_content_stays_if_the_rest_has_no_more_of_the_query(site, query):
     page = local().fetch(site.serve("/a", PAGE), query=query)

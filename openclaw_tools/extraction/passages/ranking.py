@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from openclaw_tools.common.shares import fair_shares
 from openclaw_tools.extraction.passages.page import Place, SplitPage
@@ -11,7 +10,7 @@ from openclaw_tools.extraction.passages.query import query_names, query_terms
 from openclaw_tools.extraction.passages.reduction import drop_link_targets, reduce_texts
 from openclaw_tools.extraction.passages.scoring import Scores
 from openclaw_tools.extraction.passages.selection import fit_snippets, select
-from openclaw_tools.extraction.passages.terms import Index, fold
+from openclaw_tools.extraction.passages.terms import Index, Term, fold
 
 _SHORTLIST_LENGTH = 32
 _MAX_TITLE_CHARS = 300
@@ -117,11 +116,18 @@ class Ranking:
         return [order[place] for place in sorted(range(length), key=fused, reverse=True)] + order[length:]
 
 
-class Coverage(NamedTuple):
+@dataclass(frozen=True, order=True)
+class Coverage:
     """How much of a query a text has: what share of its words, and whether all of its names."""
 
     share: float
     has_names: bool
+    missing: Sequence[Term] = field(compare=False)
+
+    def may_grow_with(self, text: str) -> bool:
+        """Whether a missing term may be in `text`, even as part of a word."""
+        folded = fold(text)
+        return any(term.anchor in folded for term in self.missing)
 
 
 def coverage(text: str, query: str) -> Coverage:
@@ -133,7 +139,8 @@ def coverage(text: str, query: str) -> Coverage:
     # A term that is only another spelling of a word, or half of one, has a lower weight and does not count.
     words = [term in found for term in terms if term.weight == 1]
     share = sum(words) / len(words) if words else 1
-    return Coverage(share, all(name.is_among(found) for name in query_names(query)))
+    has_names = all(name.is_among(found) for name in query_names(query))
+    return Coverage(share, has_names, [term for term in terms if term not in found])
 
 
 def _start(page: SplitPage, snippet: str, room: int) -> str:

@@ -44,7 +44,6 @@ _ITEM = re.compile(rf"^(?P<indent>[ \t]*+){_BULLET}.*+", re.MULTILINE)
 # After its first item, a list has any line that follows at once, and after a blank line what is indented
 # or an item. The pattern begins with the line end before it, since `re` finds a plain character fastest.
 _LIST = re.compile(rf"\n[ \t]*+{_BULLET}.*+(?:\n(?![#`~])[^\S\n]*+\S.*+|\n\s*\n(?=[ \t]|{_BULLET}).++)*+")
-_INDENT = re.compile(r"[ \t]*+")
 # A list item ends too, and an initial or an item's number ends no sentence.
 _SENTENCE_END = re.compile(
     r"\n(?<!:\n)(?=[ ]{0,8}(?:[-*+|]|\d{1,9}\.)[ ])"
@@ -195,7 +194,8 @@ def _add_lead_ins(text: str, passages: list[Passage], start: int, end: int) -> N
 
 
 def _indent(text: str, line_start: int) -> int:
-    return len(_INDENT.findall(text, line_start, line_start + 100)[0])
+    opening = text[line_start : line_start + 100]
+    return len(opening) - len(opening.lstrip(" \t"))
 
 
 def _lead_in(text: str, before: Passage, start: int) -> tuple[Passage, ...]:
@@ -235,13 +235,12 @@ def _spans(text: str, start: int, end: int, size: int, by_line: bool = False) ->
     """Cut `text[start:end]` into spans of about `size`, or up to twice that to keep a sentence whole."""
     cuts = _LINE_CUTS if by_line else _CUTS
     while start < end:
-        stop = end
-        if end - start > size:
+        if end - start <= size or (end - start <= 2 * size and not cuts[0].match(text, start, end)):
+            stop = end
+        else:
             limits = (start + size, min(start + 2 * size, end))
             found = (cut.match(text, start, limit) for cut in cuts for limit in limits)
             stop = next((match.end() for match in found if match), limits[0])
-            if end - start <= 2 * size and not cuts[0].match(text, start, end):
-                stop = end
         if length := len(text[start:stop].rstrip()):
             yield start, start + length
         start = stop

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: no space marks where a word or its stem ends.
@@ -16,7 +17,8 @@ ACCENTS = "\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u093c\u200c\u200d"  # a
 _ACCENT = re.compile(f"[{ACCENTS}]")
 _MARKS = "".join(filter(unicodedata.combining, map(chr, range(0x300, 0x10000)))) + "\U00010000-\U0001ffff"
 _PILE_OF_MARKS = re.compile(f"[{_MARKS}][{_MARKS}]{{30,}}")
-_NOT_LETTERS = re.compile(r"[\W_]+")
+_NOT_LETTER = re.compile(r"\W")
+_NOT_ASCII_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+")
 _DOTTED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:(?:\.[0-9]{3}){2}|(?:\.[0-9]{3})*\.000)")
@@ -41,30 +43,37 @@ def fold(text: str) -> str:
 
 def letters(text: str) -> str:
     """Keep only letters and digits, so that two renderings of one text compare equal."""
-    return _NOT_LETTERS.sub("", fold(text))
+    # Deleting bytes is many times faster than a pattern, and leaves it little to do.
+    rest = fold(text).encode(errors="ignore").translate(None, _NOT_ASCII_LETTERS).decode()
+    return rest if rest.isascii() else _NOT_LETTER.sub("", rest)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Term:
     """Something to look for.
 
     Attributes:
         pattern: Finds it in folded text, or in the text as written if `cased` is true.
             Its named group matches where the term is only part of a longer word.
-        anchor: What every match contains once it is folded.
+        anchor: What every match contains once it is folded. A text without it is spared the pattern.
         weight: What it is worth beside a word of the query.
     """
 
-    pattern: re.Pattern[str]
+    pattern: str
     anchor: str
     cased: bool = False
     weight: float = 1
 
     def __hash__(self) -> int:
-        return hash(self.anchor)  # a pattern works out its hash anew each time
+        return hash(self.anchor)
+
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        """The pattern. Compiling it takes longer than searching a page."""
+        return re.compile(self.pattern)
 
     def search(self, text: str, folded: str) -> re.Match[str] | None:
-        return self.pattern.search(text if self.cased else folded)
+        return self.compiled.search(text if self.cased else folded) if self.anchor in folded else None
 
 
 Weights = Mapping[Term, float]
@@ -76,13 +85,15 @@ class Index:
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._texts = list(texts)
-        self._folded = _joined([fold(text) for text in self._texts])
+        self._folded, self._ends = _joined([fold(text) for text in self._texts])
 
     def count(self, term: Term) -> dict[int, float]:
         """Return how often `term` occurs in each text that has it, by the text's position."""
-        joined, ends = _joined(self._texts) if term.cased else self._folded
+        if term.anchor not in self._folded:
+            return {}
+        joined, ends = _joined(self._texts) if term.cased else (self._folded, self._ends)
         counts: dict[int, float] = defaultdict(float)
-        for match in term.pattern.finditer(joined):
+        for match in term.compiled.finditer(joined):
             counts[bisect_right(ends, match.start())] += _IN_A_COMPOUND if match.lastgroup else 1
         return counts
 
@@ -106,12 +117,12 @@ def rarity(matching: int, total: int) -> float:
 
 def literal(text: str, weight: float = 1) -> Term:
     """Match folded `text` wherever it stands."""
-    return Term(re.compile(re.escape(text)), text, weight=weight)
+    return Term(re.escape(text), text, weight=weight)
 
 
 def exact(text: str, not_beside: str, cased: bool = False) -> Term:
     """Match `text` unless a character of the class `not_beside` touches it."""
-    return Term(re.compile(f"{_starting(text, not_beside)}(?!{not_beside})"), fold(text), cased)
+    return Term(f"{_starting(text, not_beside)}(?!{not_beside})", fold(text), cased)
 
 
 def compound(name: str) -> Term:
@@ -119,12 +130,12 @@ def compound(name: str) -> Term:
     if name.startswith("--"):
         option = name.removeprefix("--")
         after = "|".join(f"(?<={start}.{{{len(option)}}})" for start in ("--", r"\[no-\]", r"\[no-\\\]"))
-        return Term(re.compile(rf"{re.escape(option)}(?:{after})(?![-\w])"), option)
+        return Term(rf"{re.escape(option)}(?:{after})(?![-\w])", option)
     letter = _letter(name)
     parts = re.split(r"(?<=[^\W_])[-_](?=[^\W_])", name)
     start = re.escape(parts[0]) if name.startswith(".") else _starting(parts[0], letter)  # ASP.NET
     end = "" if name.endswith("+") else f"s?(?!_?{letter})"  # C++17
-    return Term(re.compile("[-_ ‐–]?".join([start, *map(re.escape, parts[1:])]) + end), max(parts, key=len))
+    return Term("[-_ ‐–]?".join([start, *map(re.escape, parts[1:])]) + end, max(parts, key=len))
 
 
 def number(text: str) -> Term:
@@ -139,9 +150,9 @@ def number(text: str) -> Term:
         pattern += r"(?<!\d,...)"
     pattern += "".join(f"[,. ']?{digits[index : index + 3]}" for index in range(head, len(digits), 3))
     if not point:
-        return Term(re.compile(pattern + r"(?!\d|\.\d*[1-9]|,\d{3}(?!\d))"), digits[-3:])
+        return Term(pattern + r"(?!\d|\.\d*[1-9]|,\d{3}(?!\d))", digits[-3:])
     pattern += rf"[.{point}]{re.escape(fraction)}(?!\d)"  # 3.11 is in 3.11.2
-    return Term(re.compile(pattern), f"{digits[-1]}.{fraction}" if point == "." else fraction)
+    return Term(pattern, f"{digits[-1]}.{fraction}" if point == "." else fraction)
 
 
 def word(text: str) -> Term:
@@ -153,7 +164,7 @@ def word(text: str) -> Term:
     elif len(stem) > 3 and stem[-1] == stem[-2] and text.endswith(("ing", "ed")):
         stem = stem[:-1]  # running, stopped
     if len(stem) > 3 and stem.isalpha() and max(stem) < _LATIN_END:
-        return Term(re.compile(_latin_word(text, stem)), stem)
+        return Term(_latin_word(text, stem), stem)
     letter = _letter(text)
     if len(stem) == 1:
         ending = r"(?!\+\+|#)"
@@ -166,7 +177,7 @@ def word(text: str) -> Term:
     # Arabic and Hebrew join articles and prepositions to the front of a word.
     takes_prefix = len(stem) > 2 and "\u05d0" <= stem[0] <= "\u06ff"
     start = re.escape(stem) if takes_prefix else _starting(stem, letter)
-    return Term(re.compile(f"{start}{ending}(?!{letter})"), stem)
+    return Term(f"{start}{ending}(?!{letter})", stem)
 
 
 def _latin_word(text: str, stem: str) -> str:
