@@ -23,6 +23,7 @@ _NUMBER_LABEL = re.compile(r"\^?\d{1,3}")
 # The HTML blocks that a blank line does not end.
 _RAW_HTML = re.compile(r"\s*<(?:(?P<tag>pre|script|style|textarea)\b|(?P<mark>!--|\?|!\[CDATA\[|!))", re.I)
 _RAW_HTML_ENDS = {"!--": "-->", "?": "?>", "![CDATA[": "]]>", "!": ">"}
+_MAX_OPEN_BRACKETS = 8  # each "[" on a page costs as many steps
 
 _InlineRule = Callable[[StateInline, bool], bool]
 
@@ -224,4 +225,14 @@ def _answer_parser() -> MarkdownIt:
 
 @cache
 def _text_parser() -> MarkdownIt:
-    return _Verbatim("js-default")
+    parser = _Verbatim("js-default")
+    parser.inline.ruler.before("link", "too_many_brackets", _give_up_on_brackets)
+    return parser
+
+
+def _give_up_on_brackets(state: StateInline, silent: bool) -> bool:
+    """End the search for the end of a link's words, as the parser itself would only at a depth of 100."""
+    if silent and state.level > _MAX_OPEN_BRACKETS:
+        state.pos = state.posMax
+        return True
+    return False

@@ -87,6 +87,13 @@ def test_a_source_with_no_text_has_no_quote_and_no_missing_figures(source):
     assert (claim.quote, claim.missing_figures, claim.link) == (None, (), A)
 
 
+def test_a_run_of_open_brackets_takes_no_text_with_it():
+    claim = claim_on(
+        f"{'[' * 400} Ferries are red. The [boats [all]](https://example.com/) sail.", "Boats sail"
+    )
+    assert claim.quote == "The boats [all] sail."
+
+
 def test_nothing_is_quoted_from_a_text_that_shares_no_word():
     assert claim_on(TIDES, "The cats are purring.").quote is None
 
