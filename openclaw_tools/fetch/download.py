@@ -158,28 +158,34 @@ class Site(Peer):
         throttles = call.resources.throttles
         visitor = (call.scope, call.sign_ins.mark)
         delay, slots = throttles.retry_after(origin, visitor), throttles.slots(origin)
-        await self._pace(origin.host, delay)
-        async with slots.hold(call.clock):
-            while delay.is_pending:  # the site asked for it while this call waited for its slot
-                await self._pace(origin.host, delay)
-            reply = await self._report(request, send)
-            slots.answered()
-            if not (reply.ok or reply.is_redirect):
+        while True:
+            await self._rest(delay)
+            await self._pace("web_fetch", origin.host)
+            async with slots.hold(call.clock):
+                await self._pace("web_fetch:slot", origin.host)  # or slots that free up at once make a burst
+                if delay.is_pending:  # asked for in the meantime; other visitors can use the slot
+                    continue
+                reply = await self._report(request, send)
+                slots.answered()
+                if reply.ok or reply.is_redirect:
+                    return reply
                 refusal = _refusal(reply)
                 delay.remember(refusal)
                 raise refusal
-        return reply
 
     def retrying(self, request: Request, failure: Failure, wait: float) -> None:
         self.call.events.retrying("web_fetch", failure, wait, request.url)
 
-    async def _pace(self, host: str, delay: RetryAfter) -> None:
-        call, resources = self.call, self.call.resources
-        with call.queueing():
-            if wait := delay.rest(call.seconds_left):
+    async def _rest(self, delay: RetryAfter) -> None:
+        if wait := delay.rest(self.call.seconds_left):
+            with self.call.queueing():
                 await asyncio.sleep(wait)
-            if rate := resources.throttles.host_rate:
-                await resources.store.pace(f"web_fetch:{stored_name(host)}", rate, call.seconds_left)
+
+    async def _pace(self, queue: str, host: str) -> None:
+        call, resources = self.call, self.call.resources
+        if rate := resources.throttles.host_rate:
+            with call.queueing():
+                await resources.store.pace(f"{queue}:{stored_name(host)}", rate, call.seconds_left)
 
     async def _report(self, request: Request, send: Send) -> Reply:
         events, started, status = self.call.events, time.monotonic(), None

@@ -116,3 +116,29 @@ def test_the_dates_of_retry_after_are_in_gmt(form, monkeypatch):
         wait = retry_after({"retry-after": header})
     time.tzset()
     assert 90 < wait <= 100
+
+
+async def test_slots_that_free_up_together_make_no_burst_at_a_paced_site():
+    asked, release = [], time.monotonic() + 1.5
+
+    async def answer(request):
+        asked.append(time.monotonic())
+        await asyncio.sleep(release - time.monotonic())
+        return httpx.Response(200, text="Tides")
+
+    client = WebClient(transport=httpx.MockTransport(answer), rate_limit={"web_fetch": 10})
+    await asyncio.gather(*map(client.afetch, urls("slow", 12)))
+    assert asked[11] - asked[6] >= 0.4
+
+
+async def test_one_users_retry_after_takes_no_slot_from_another():
+    hosts = Hosts(0.1, lambda request: status(429, retry_after="20") if "x-name" in request.headers else None)
+    web = hosts.client()
+    limited = web.using(site_headers={"wiki.example": {"X-Name": "ann"}})
+    waiting = asyncio.gather(*map(limited.afetch, urls("wiki", 12)))
+    await asyncio.sleep(0.5)
+    async with asyncio.timeout(5):
+        assert (await web.afetch("https://wiki.example/other")).kind == "page"
+    waiting.cancel()
+    await asyncio.wait([waiting])
+    waiting.exception()
