@@ -337,7 +337,7 @@ class WebClient:
             ...     agent.invoke({"messages": question})
             >>> spent.requests, spent.cost_usd
         """
-        return budget_block(self.resources, Budget(requests, credits, cost_usd, name, per))
+        return budget_block(self._origin or self, Budget(requests, credits, cost_usd, name, per))
 
     def close(self) -> None:
         """Give back connections now. This is optional, and the client still works afterwards.
@@ -399,13 +399,15 @@ class WebClient:
 
     def within(self, other: WebClient) -> Self:
         """Internal: this client, held to another's limits and budgets as well as its own."""
-        budgets = (*other._caller.budgets, *open_budgets(other.resources))
-        return self._derived(self.settings.within(other.settings), self._caller + Caller(budgets=budgets))
+        budgets = (*other._caller.budgets, *open_budgets(other._origin or other))
+        stores = {budget.name: other.resources.store for budget in budgets if budget.name}
+        theirs = Caller(budgets=budgets, stores={**stores, **other._caller.stores})
+        return self._derived(self.settings.within(other.settings), self._caller + theirs)
 
     def new_call(self, *, in_batch: bool = False) -> Call:
         """Internal: the owner of a call that is made in the present context."""
         resources, caller, tracer = self.resources, self._caller, self.settings.tracer
-        if budgets := open_budgets(resources):
+        if budgets := open_budgets(self._origin or self):
             caller += Caller(budgets=tuple(budgets))
         return Call(resources, caller, Trace(tracer) if tracer else None, in_batch=in_batch)
 

@@ -211,8 +211,9 @@ class Settings:
         return 60 * configured_minutes if self.cache_ttl is None else self.cache_ttl
 
     def detected(self) -> list[Provider]:
-        """The providers to search with when none is pinned."""
-        return detect(self.config)
+        """The providers to search with when none is pinned: else those for which `using` brings keys."""
+        brought = (name for name, given in self.overrides.items() if given.api_key is not None)
+        return detect(self.config) or [p for p in map(registry.find, sorted(brought)) if p.can("search")]
 
     def set_up(self, provider: Provider) -> Setup:
         return set_up(provider, self.config, self.overrides.get(provider.id))

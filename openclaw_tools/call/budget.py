@@ -7,18 +7,20 @@ import json
 import math
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
-from typing import Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 from openclaw_tools.call.store.protocols import Record, Store, Unavailable
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.common.log import logger
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.usage import Usage
+
+T = TypeVar("T")
 
 PRICED = ("credits", "cost_usd")
 """The figures that only a vendor's reply tells."""
@@ -97,15 +99,15 @@ class Budget:
             return tally
 
         if self.name is None:
-            self._tally = changed(self._tally)
-        else:
-            name = f"{self.name} per {self.per and float(self.per)}"
-            self._tally = _Tally.decode(
-                await store.update(name, lambda old: changed(_Tally.decode(old)).encode())
-            )
-        for figure, value in asdict(self._tally.spent).items():
+            return changed(self._tally)
+        name = f"{self.name} per {self.per and float(self.per)}"
+        return _Tally.decode(await store.update(name, lambda old: changed(_Tally.decode(old)).encode()))
+
+    def show(self, tally: _Tally) -> None:
+        """Internal: take this as the present count."""
+        self._tally = tally
+        for figure, value in asdict(tally.spent).items():
             object.__setattr__(self._running_total, figure, value)
-        return self._tally
 
 
 @dataclass
@@ -154,41 +156,60 @@ class _Tally:
         return False
 
 
-class Reservation:
-    """One request's place in all the budgets of its call."""
+class _Count(NamedTuple):
+    """The budgets of one call that share a count, which a request must therefore enter only once."""
 
-    def __init__(self, budgets: Sequence[Budget], store: Store, provider: str, seconds: float) -> None:
+    budgets: list[Budget]
+    store: Store
+
+    async def update(self, change: Callable[[_Tally], None]) -> _Tally:
+        tally = await self.budgets[0].update(self.store, change)
+        for budget in self.budgets:
+            budget.show(tally)
+        return tally
+
+    def is_reached(self, tally: _Tally, *, with_under_way: bool = False) -> bool:
+        return any(tally.reaches(budget.limits, with_under_way=with_under_way) for budget in self.budgets)
+
+
+class Reservation:
+    """One request's place in all the budgets of its call.
+
+    Its changes run as tasks of their own, so that a cancellation leaves no count half changed.
+    """
+
+    def __init__(
+        self, budgets: Sequence[Budget], store_of: Callable[[Budget], Store], provider: str, seconds: float
+    ) -> None:
+        self._counts: dict[Hashable, _Count] = {}
         # Those in memory come last: they never wait, so they are taken together.
-        self._budgets = sorted(budgets, key=lambda budget: budget.name is None)
-        self._store = store
+        for budget in sorted(budgets, key=lambda budget: budget.name is None):
+            key = (budget.name, budget.per) if budget.name else budget
+            self._counts.setdefault(key, _Count([], store_of(budget))).budgets.append(budget)
         self._provider = provider
         self._settled_by = time.time() + seconds + _LATE_S
         self._id = os.urandom(8).hex()
-        self._taken: list[Budget] = []
+        self._taken: list[_Count] = []
 
     async def take(self) -> bool:
         """Count the request, or raise `OverBudget`.
 
         If the requests under way may use up a budget, this waits a moment instead, and returns False.
         """
+        if not any(count.budgets[0].name for count in self._counts.values()):
+            return await self._take()  # with no store to wait for, it cannot be cut short
+        taking = _to_its_end(self._take())
         try:
-            for budget in self._budgets:
-                tally = await budget.update(self._store, partial(self._begin, budget))
-                if self._id not in tally.under_way:
-                    if tally.reaches(budget.limits):
-                        raise OverBudget("quota", _USED_UP)
-                    await self.settle(Usage())
-                    await asyncio.sleep(_POLL_S)
-                    return False
-                self._taken.append(budget)
-        except (OverBudget, Unavailable) as error:
-            await self.settle(Usage())
-            raise error if isinstance(error, OverBudget) else OverBudget("quota", _UNREADABLE) from None
-        return True
+            return await asyncio.shield(taking)
+        except asyncio.CancelledError:  # no request will be sent
+            taking.add_done_callback(lambda _: taking.exception() or self.settle(Usage()))
+            raise
 
-    async def settle(self, usage: Usage, *, succeeded: bool = False) -> None:
-        """Replace the request that `take` counted with what it came to."""
+    def settle(self, usage: Usage, *, succeeded: bool = False) -> asyncio.Task[None]:
+        """Start to replace the request that `take` counted with what it came to."""
+        return _to_its_end(self._settle(usage, succeeded=succeeded))
 
+    async def _settle(self, usage: Usage, *, succeeded: bool = False) -> None:
         def end(tally: _Tally) -> None:
             was_counted = tally.under_way.pop(self._id, None) is not None  # not if a period has begun since
             tally.spent += replace(usage, requests=usage.requests - 1 if was_counted else 0)
@@ -198,14 +219,40 @@ class Reservation:
 
         while self._taken:
             with suppress(Unavailable):  # the store has logged it, and the request stays counted
-                await self._taken.pop().update(self._store, end)
+                await self._taken.pop().update(end)
 
-    def _begin(self, budget: Budget, tally: _Tally) -> None:
+    async def _take(self) -> bool:
+        try:
+            for count in self._counts.values():
+                tally = await count.update(partial(self._begin, count))
+                if self._id not in tally.under_way:
+                    if count.is_reached(tally):
+                        raise OverBudget("quota", _USED_UP)
+                    await self._settle(Usage())
+                    await asyncio.sleep(_POLL_S)
+                    return False
+                self._taken.append(count)
+        except (OverBudget, Unavailable) as error:
+            await self._settle(Usage())
+            raise error if isinstance(error, OverBudget) else OverBudget("quota", _UNREADABLE) from None
+        return True
+
+    def _begin(self, count: _Count, tally: _Tally) -> None:
         now = time.time()
         tally.under_way = {id: request for id, request in tally.under_way.items() if request[1] > now}
-        if not tally.reaches(budget.limits, with_under_way=True):
+        if not count.is_reached(tally, with_under_way=True):
             tally.under_way[self._id] = (self._provider, self._settled_by)
             tally.spent += Usage(requests=1)
+
+
+_changing: set[asyncio.Task[Any]] = set()  # the loop holds a task only weakly
+
+
+def _to_its_end(change: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+    task = asyncio.create_task(change)
+    _changing.add(task)
+    task.add_done_callback(_changing.discard)
+    return task
 
 
 @dataclass(eq=False)

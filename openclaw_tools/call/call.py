@@ -56,12 +56,14 @@ class Caller:
 
     Attributes:
         keys: By provider id, in place of the client's own.
+        stores: By name, where budgets that came from another client keep their counts.
     """
 
     keys: Mapping[str, ApiKey] = field(default_factory=dict)
     site_headers: SiteHeaders = field(default_factory=dict)
     budgets: tuple[Budget, ...] = ()
     hooks: tuple[Hook, ...] = ()
+    stores: Mapping[str, Store] = field(default_factory=dict)
 
     def __add__(self, other: Caller) -> Caller:
         """Keys and headers are replaced by the other's. Budgets and hooks add up."""
@@ -70,6 +72,7 @@ class Caller:
             {**self.site_headers, **other.site_headers},
             tuple(dict.fromkeys(self.budgets + other.budgets)),
             self.hooks + other.hooks,
+            {**self.stores, **other.stores},
         )
 
 
@@ -89,6 +92,7 @@ class Call:
         saved_s: How much longer it would have taken with nothing cached.
         queued_s: How much of its time has gone into waiting for rate limits.
         over_budget: A budget stopped one of its requests.
+        alone: Set to a mark of its own, once it is to wait for no identical call.
     """
 
     def __init__(
@@ -113,6 +117,7 @@ class Call:
         self.usage = _FREE
         self.saved_s = self.queued_s = 0.0
         self.over_budget = False
+        self.alone = ""
         self._parent = parent
         self._saved: Usage | None = _FREE
         if parent is None and (collected := _collected.get()) is not None:
@@ -150,6 +155,9 @@ class Call:
     def uncached_usage(self) -> Usage | None:
         """What it would have cost with nothing cached. None if an entry that it used does not say."""
         return self._saved and self.usage + self._saved
+
+    def store_of(self, budget: Budget) -> Store:
+        return self.caller.stores.get(budget.name or "", self.resources.store)
 
     def charge(self, usage: Usage) -> None:
         """Add to the cost of this call, and of the call that it is part of."""

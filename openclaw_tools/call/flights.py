@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 from collections.abc import Callable, Coroutine, Hashable
 from typing import TYPE_CHECKING, Any
 
@@ -32,13 +33,16 @@ class Flights:
         Returns the output, and whether this call pays for it. Raises `TimeoutError` at the call's deadline.
         """
         while True:
-            key = (name, call.keys.identity)
+            key = (name, call.keys.identity, call.alone)
             flight = self._flights.get(key)
             if flight is None or flight.task.done():
                 flight = self._flights[key] = _Flight(call, work)
             try:
                 if await flight.wait(call, suits):
                     return flight.task.result(), flight.bill(call)
+                if call.sign_ins and flight.task.done() and not flight.leader.over_budget:
+                    # The next leader's output may be of no use either, and so all would go one by one.
+                    call.alone = os.urandom(8).hex()
             finally:
                 if flight.leave(call) and self._flights.get(key) is flight:
                     del self._flights[key]
@@ -47,10 +51,10 @@ class Flights:
 class _Flight:
     """One piece of work, done with its leader's keys and budgets. Any caller can leave without the others."""
 
-    __slots__ = ("_callers", "_is_billed", "_leader", "task")
+    __slots__ = ("_callers", "_is_billed", "leader", "task")
 
     def __init__(self, leader: Call, work: Work) -> None:
-        self._leader = leader
+        self.leader = leader
         self._callers: dict[Call, asyncio.Future[None]] = {}
         self._is_billed = False
         self.task = asyncio.create_task(self._run(work))
@@ -58,19 +62,19 @@ class _Flight:
 
     async def wait(self, call: Call, suits: Suits) -> bool:
         """Wait for the end. False as soon as the work turns out to be of no use to this caller."""
-        if call is self._leader:
+        if call is self.leader:
             while not self.task.done():
                 await self._news(call)
             return True
-        with call.clock.stopped_with(self._leader.clock):
+        with call.clock.stopped_with(self.leader.clock):
             async with call.clock.timeout_at(call.deadline + _GRACE_S):
                 return await self._follow(call) and suits(self.task.result())
 
     def bill(self, call: Call) -> bool:
         """Whether a call pays. That is the first to get the output: the leader, unless it was cancelled."""
         pays, self._is_billed = not self._is_billed, True
-        if pays and call is not self._leader:
-            call.charge(self._leader.usage)
+        if pays and call is not self.leader:
+            call.charge(self.leader.usage)
         return pays
 
     def leave(self, call: Call) -> bool:
@@ -78,11 +82,11 @@ class _Flight:
         del self._callers[call]
         if not self._callers:
             self.task.cancel()
-            self._leader.keys.on_asked = None
+            self.leader.keys.on_asked = None
         return not self._callers
 
     async def _follow(self, call: Call) -> bool:
-        asked, compared = self._leader.keys.asked, 0
+        asked, compared = self.leader.keys.asked, 0
         while True:
             news = self._news(call)
             if compared < len(asked):  # a fallback has needed a key that may be the leader's own
@@ -91,7 +95,7 @@ class _Flight:
                     return False
                 compared += 1
             elif self.task.done():
-                return not self._leader.is_personal
+                return not self.leader.is_personal
             else:
                 await news
 

@@ -170,4 +170,4 @@ def _owner(call: Call, plan: Plan[Output]) -> str:
     """A name for the call's keys that other processes share."""
     secret = plan.credentials[0] and plan.credentials[0].secret if plan.credentials else None
     plain = fingerprint(secret) if isinstance(secret, str) else ""
-    return plain + "".join(mark for _, mark in call.keys.asked)
+    return plain + "".join(mark for _, mark in call.keys.asked) + call.alone

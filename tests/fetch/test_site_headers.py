@@ -20,13 +20,13 @@ class Sites(httpx.MockTransport):
 
     cache_scope = "public"
 
-    def __init__(self):
+    def __init__(self, seconds=0.02):
         super().__init__(self.answer)
-        self.seen = []
+        self.seen, self.seconds = [], seconds
 
     async def answer(self, request):
         self.seen.append((request.url.host, request.headers.get("x-name")))
-        await asyncio.sleep(0.02)
+        await asyncio.sleep(self.seconds)
         if target := request.url.params.get("to"):
             return status(302, location=target)
         cookie = request.headers.get("cookie", "").partition("=")[2]
@@ -120,3 +120,16 @@ def test_a_wrong_setting_is_named_without_its_value(given):
     with pytest.raises(ConfigError, match="site_headers") as raised:
         WebClient(site_headers=given)
     assert COOKIE not in str(raised.value)
+
+
+@pytest.mark.parametrize("store", ["memory", "redis"])
+@pytest.mark.parametrize("query", [f"to={WIKI}", "status=404"])
+async def test_users_who_cannot_share_a_fetch_do_not_go_one_by_one(query, store, request):
+    sites = Sites(seconds=0.1)
+    cache = store if store == "memory" else request.getfixturevalue("redis_server").url
+    web = WebClient(transport=sites, timeout=2, cache=cache)
+    users = [f"user{number}" for number in range(40)]
+    url = f"https://short.example.com/?{query}"
+    outputs = await asyncio.gather(*(signed_in(web, user).afetch(url) for user in users))
+    said = [output.text if output.kind == "page" else output.status for output in outputs]
+    assert said == [f"Hello {user}" if "to=" in query else 404 for user in users]

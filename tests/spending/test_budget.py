@@ -1,8 +1,11 @@
 import asyncio
+import os
+import sqlite3
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from contextvars import copy_context
 
 import pytest
@@ -211,3 +214,31 @@ def test_a_limit_that_cannot_stop_a_provider_is_logged_once(vendors, caplog):
         web.using(budget=Budget(cost_usd=1)).search(query)
         vendors.client().using(budget=Budget(cost_usd=1)).search(query)
     assert [record.getMessage()[:25] for record in caplog.records] == ["brave reports no cost_usd"]
+
+
+def test_two_budgets_of_one_name_count_a_request_once(vendors):
+    requests, credits = Budget(requests=4, name="ann"), Budget(credits=100, name="ann")
+    mine = vendors.client().using(budget=requests).using(budget=credits)
+    assert [mine.search(f"q{n}").kind for n in range(5)] == ["results"] * 4 + ["error"]
+    assert requests.spent == credits.spent
+    assert (credits.spent.requests, credits.spent.credits) == (4, 8)
+
+
+def test_a_call_that_ends_while_the_store_counts_it_is_not_charged(vendors, tmp_path):
+    cache, budget = tmp_path / "cache.db", Budget(requests=2, name="ann")
+    web = vendors.client(cache=cache, cache_ttl=0, timeout=0.5).using(budget=budget)
+    web.search("first")
+    with closing(sqlite3.connect(cache)) as busy:
+        busy.execute("BEGIN IMMEDIATE")
+        assert web.search("late").reason == "timeout"
+    time.sleep(0.5)
+    assert (web.search("second").kind, budget.spent.requests, len(vendors.seen)) == ("results", 2, 2)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_block_binds_a_process_that_is_forked_inside_it(vendors):
+    web = vendors.client()
+    with web.budget(requests=0):
+        if not (child := os.fork()):
+            os._exit(web.search("q").kind != "error")
+    assert os.waitpid(child, 0)[1] == 0

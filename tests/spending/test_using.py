@@ -178,3 +178,18 @@ def test_closing_a_users_client_leaves_the_shared_connections(tavily):
         with web.using(budget=Budget()) as mine:
             mine.search(query).raise_for_error()
     assert tavily.reset()["connections"] == 1
+
+
+def test_a_runs_client_with_another_store_does_not_start_the_tools_budget_again():
+    vendor = Vendor()
+    search = WebSearchTool(client=vendor.client("tavily").using(budget=Budget(requests=1, name="team")))
+    for number in range(3):
+        search.invoke(f"q{number}", run_with(vendor.client("tavily")))
+    assert len(vendor.requests) == 1
+
+
+def test_a_client_without_a_provider_searches_with_the_users_key():
+    vendor = Vendor()
+    web = vendor.client(None)
+    assert web.using(api_key={"tavily": "users-key"}).search("q").provider == "tavily"
+    assert (keys_sent(vendor), web.search("q").reason) == (["users-key"], "no_provider")

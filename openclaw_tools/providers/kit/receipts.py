@@ -16,8 +16,6 @@ from openclaw_tools.providers.kit.provider import Provider
 _ONE_REQUEST = Usage(requests=1)
 _WAIT_FOR_STORE_S = 1
 
-_settling: set[asyncio.Task[None]] = set()
-
 
 async def admit(
     call: Call, provider: Provider, account: Account, endpoint: str, deadline: float
@@ -30,7 +28,7 @@ async def admit(
         with call.queueing():
             while True:  # after every wait, what was true before it may have changed
                 await _turn(call, account, endpoint, rate, deadline)
-                place = Reservation(budgets, call.resources.store, provider.id, deadline - call.clock.time())
+                place = Reservation(budgets, call.store_of, provider.id, deadline - call.clock.time())
                 if await place.take():
                     return Receipt(call, provider, account, endpoint, place if budgets else None)
     except OverBudget:
@@ -114,10 +112,7 @@ class Receipt:
 
     async def _settle(self, place: Reservation, usage: Usage, error: BaseException | None) -> None:
         succeeded = error is None and self.arrived
-        # A task of its own, which neither a cancellation nor a slow store keeps from its end.
-        settling = asyncio.create_task(place.settle(usage, succeeded=succeeded))
-        _settling.add(settling)
-        settling.add_done_callback(_settling.discard)
+        settling = place.settle(usage, succeeded=succeeded)
         if succeeded:
             self._warn_if_unpriced(usage)
         if not isinstance(error, asyncio.CancelledError):
