@@ -30,7 +30,6 @@ def scrapy_with_trafilatura() -> Crawler:
     import trafilatura
     from scrapy.crawler import CrawlerProcess
     from scrapy.linkextractors import LinkExtractor
-    from scrapy.utils.sitemap import Sitemap
 
     def crawl(url: str, file: str) -> list[str]:
         urls, links = [], LinkExtractor(allow=f"^{re.escape(url)}")
@@ -41,7 +40,7 @@ def scrapy_with_trafilatura() -> Crawler:
 
             def parse(self, response: Any) -> Iterator[Any]:
                 if response.url.endswith("sitemap.xml"):
-                    yield from (scrapy.Request(entry["loc"]) for entry in Sitemap(response.body))
+                    yield from map(scrapy.Request, re.findall("<loc>(.*?)</loc>", response.text))
                 elif isinstance(response, scrapy.http.HtmlResponse):
                     urls.append(response.url)
                     text = trafilatura.extract(response.text, output_format="markdown", include_links=True)

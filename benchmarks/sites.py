@@ -9,33 +9,44 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.manuals import POSTGRESQL, PYTHON, TENFOLD, Manual, Server, served
+from benchmarks.manuals import POSTGRESQL, PYTHON, TENFOLD, Server, served
 from openclaw_tools import SiteSearch, WebClient
 
 MANUALS = {"postgresql": POSTGRESQL, "python": PYTHON, "tenfold": TENFOLD}
 QUESTIONS = Path(__file__).with_name("site_questions.tsv")
-COLUMNS = "site|crawler|found|duplicates|forbidden|pages a CPU second|peak MB|MB sent".split("|")
 
 
-def crawl(server: Server, crawler: str, file: Path, python: str = sys.executable) -> Iterator[object]:
-    """The figures of one run, in the order of `COLUMNS`."""
+class Run(NamedTuple):
+    """The figures of one crawl."""
+
+    found: str
+    duplicates: int
+    forbidden: int
+    pages_a_cpu_second: float
+    peak_mb: int
+    bytes_sent: int
+
+
+def crawl(server: Server, crawler: str, file: Path, python: str = sys.executable) -> Run:
     server.asked.clear()
     server.sent.clear()
-    run = json.loads(
-        subprocess.check_output([python, "-m", "benchmarks.crawlers", crawler, f"{server.url}/", file])
-    )
-    manual = server.manual
+    command = [python, "-W", "ignore", "-m", "benchmarks.crawlers", crawler, f"{server.url}/", str(file)]
+    run, manual = json.loads(subprocess.check_output(command)), server.manual
     paths = [re.sub("/$", "/index.html", url.removeprefix(server.url)) for url in run["urls"]]
     allowed = {path for path in manual.paths() if not path.startswith(manual.forbidden)}
-    yield f"{len(allowed.intersection(paths))} of {len(allowed)}"
-    yield len(paths) - len(set(paths))
-    yield sum(path.startswith(manual.forbidden) for path in server.asked)
-    yield round(len(paths) / run["cpu_s"], 1)
-    yield round(run["peak_mb"])
-    yield round(sum(server.sent) / 1e6, 4)
+    return Run(
+        f"{len(allowed.intersection(paths))} of {len(allowed)}",
+        len(paths) - len(set(paths)),
+        sum(path.startswith(manual.forbidden) for path in server.asked),
+        round(len(paths) / run["cpu_s"], 1),
+        round(run["peak_mb"]),
+        sum(server.sent),
+    )
 
 
 def embedded_again(server: Server, store: Path) -> str:
@@ -73,17 +84,23 @@ def answer(store: Path, manual: str, questions: Path) -> str:
     return "; ".join(report)
 
 
-def measure(name: str, manual: Manual, folder: Path, peer_python: str) -> str:
-    def show(label: str, figures: Iterator[object]) -> None:
-        print("|", " | ".join(map(str, (name, label, *figures))), "|", flush=True)
-
-    store = folder / f"{name}.db"
+def measure(name: str, folder: Path, rounds: int, peer_python: str) -> str:
+    """Print the rows of one site, and return what else was found."""
+    manual, runs = MANUALS[name], defaultdict(list)
     with served(manual) as server:
-        show("ours", crawl(server, "ours", store))
-        show("ours, again", crawl(server, "ours", store))
+        for number in range(1 if manual is TENFOLD else rounds):
+            store = folder / f"{name}-{number}.db"
+            runs["ours"].append(crawl(server, "ours", store))
+            runs["ours, again"].append(crawl(server, "ours", store))
+            if manual is not TENFOLD:
+                runs["Scrapy"].append(crawl(server, "scrapy", store.with_suffix(".jsonl"), peer_python))
+        for label, all_runs in runs.items():
+            # Other work on the machine only ever slows a run down.
+            fastest = max(all_runs, key=attrgetter("pages_a_cpu_second"))
+            row = fastest._replace(peak_mb=max(run.peak_mb for run in all_runs))
+            print("|", " | ".join(map(str, (name, label, *row))), "|", flush=True)
         if manual is TENFOLD:
             return f"{name}: {answer(store, 'postgresql', QUESTIONS)}"
-        show("Scrapy", crawl(server, "scrapy", folder / f"{name}.jsonl", peer_python))
         embedded = embedded_again(server, folder / f"{name}-index.db")
     return f"{name}: {embedded}; {answer(store, name, QUESTIONS)}"
 
@@ -91,15 +108,16 @@ def measure(name: str, manual: Manual, folder: Path, peer_python: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="*", default=list(MANUALS), help=", ".join(MANUALS))
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--peer-python", default=sys.executable, help="a Python that has Scrapy")
     arguments = parser.parse_args()
     if missing := {manual.package for manual in MANUALS.values() if not manual.folder}:
         print(f"The benchmark of sites is left out. It needs: apt-get install {' '.join(sorted(missing))}")
         return
-    print("|", " | ".join(COLUMNS), "|")
+    print("|", " | ".join(["site", "crawler", *Run._fields]), "|")
     with tempfile.TemporaryDirectory() as folder:
         notes = [
-            measure(name, MANUALS[name], Path(folder), arguments.peer_python) for name in arguments.sites
+            measure(name, Path(folder), arguments.rounds, arguments.peer_python) for name in arguments.sites
         ]
     print(*notes, sep="\n")
 

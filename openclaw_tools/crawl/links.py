@@ -3,8 +3,10 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
+from functools import lru_cache
+from urllib.parse import unquote
 from xml.sax.saxutils import unescape
 
 from ada_url import join_url
@@ -12,7 +14,7 @@ from ada_url import join_url
 from openclaw_tools.crawl.scope import root_of
 from openclaw_tools.extraction.result import Extracted
 from openclaw_tools.output.failure import Failure
-from openclaw_tools.output.fields import TRACKING_PARAMETER, split_place, web_url
+from openclaw_tools.output.fields import MAX_URL, TRACKING_PARAMETER, split_place, web_url
 
 MAX_SITEMAP_BYTES = 50 * 2**20  # the protocol's own limit
 SITEMAP = "sitemap:"
@@ -31,6 +33,8 @@ def page_links(content: Extracted, url: str, *, obey_nofollow: bool, routes: boo
     targets: Iterable[str] = links.targets
     if obey_nofollow and links.nofollow:
         targets = Counter(targets) - Counter(links.nofollow)
+    if routes:
+        targets = [_without_heading(target, content.anchors) for target in targets]
     return resolve([*targets, *filter(None, [links.canonical])], links.base_url, url, routes=routes)
 
 
@@ -45,15 +49,30 @@ def listed_links(body: bytes, url: str) -> list[str]:
 
 def resolve(references: Iterable[str], base_url: str, site: str, *, routes: bool = False) -> list[str]:
     """The distinct addresses that lead to the origin of `site`, in order."""
-    root = root_of(site)
-    insecure_root = root.replace("https:", "http:", 1)  # old links and sitemaps often still say so
-    found: dict[str, None] = {}
+    root, base_folder = root_of(site), _join(base_url, ".")
+    found: dict[str | None, None] = {}
     for reference in dict.fromkeys(references if routes else (r.partition("#")[0] for r in references)):
-        with suppress(ValueError):
-            url = join_url(base_url, reference)
-            if url.startswith((root, insecure_root)) and (checked := web_url(url)):
-                found[address_of(root + checked[len(root_of(checked)) :])] = None
-    return list(found)
+        if len(reference) > MAX_URL:  # such as an image in a data: address
+            continue
+        is_own_page = reference.strip()[:1] in ("", "?", "#")
+        found[_on_site(reference, base_url if is_own_page else base_folder, root)] = None
+    return list(filter(None, found))
+
+
+@lru_cache(maxsize=4096)  # the pages of a folder share most of their links
+def _on_site(reference: str, base_url: str, root: str) -> str | None:
+    url = _join(base_url, reference)
+    insecure_root = root.replace("https:", "http:", 1)  # old links and sitemaps often still say so
+    if url.startswith((root, insecure_root)) and (checked := web_url(url)):
+        return address_of(root + checked[len(root_of(checked)) :])
+    return None
+
+
+def _join(base_url: str, reference: str) -> str:
+    try:
+        return join_url(base_url, reference)
+    except ValueError:
+        return ""
 
 
 def address_of(url: str) -> str:
@@ -64,6 +83,12 @@ def address_of(url: str) -> str:
     address, _, query = url.partition("?")
     kept = [part for part in query.split("&") if not TRACKING_PARAMETER.fullmatch(part.partition("=")[0])]
     return f"{address}?{'&'.join(kept)}" if any(kept) else address
+
+
+def _without_heading(reference: str, anchors: Container[str]) -> str:
+    """docsify links a heading as `#/page?id=heading`. In other apps, `?id=3` is a page of its own."""
+    route, _, name = reference.rpartition("?id=")
+    return route if "#" in route and unquote(name) in anchors else reference
 
 
 def _markdown_links(text: str) -> list[str]:

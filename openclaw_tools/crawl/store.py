@@ -40,7 +40,8 @@ _SCHEMA = (
     f"PRAGMA user_version = {VERSION}",
 )
 _SECTIONS_PER_PAGE = 65536
-_PAGE_FIELDS = {field.name for field in fields(FetchResult)} - {"text", "usage", "took_ms", "cached"}
+_OF_ONE_CALL = ("usage", "first_cost", "took_ms", "cached")
+_PAGE_FIELDS = {field.name for field in fields(FetchResult)} - {"text", *_OF_ONE_CALL}
 _BUSY_S = 30
 _BEST_SECTIONS = 200
 _HOW_TO_MAKE_ONE = "Make one with `openclaw-tools crawl URL --store FILE`, or web.crawl(url, store=FILE)."

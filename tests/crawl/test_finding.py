@@ -10,7 +10,8 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
-from openclaw_tools import ConfigError, WebClient, WebToolError
+from openclaw_tools import ConfigError, WebClient, WebToolError, extract
+from openclaw_tools.crawl.links import page_links
 from tests.support.pdfs import plain_pdf
 from tests.support.servers import Site
 from tests.support.sites import client, html
@@ -175,6 +176,18 @@ def test_a_canonical_link_drops_only_a_variant_by_query(docs, web):
     )
     docs.page("b", head=canonical)
     assert docs.names(web.crawl(docs.url)) == ["", "b", "list"]
+
+
+def test_a_route_is_a_page_and_its_headings_are_not():
+    url = "https://docs.example/#/tides"
+    content = extract(
+        html("Tides", "#/tides?id=times", "#/ship?id=3", text='<b id="times">Times</b>'), url=url
+    )
+    assert page_links(content, url, obey_nofollow=True, routes=True) == [
+        url,
+        "https://docs.example/#/ship?id=3",
+    ]
+    assert page_links(content, url, obey_nofollow=True) == ["https://docs.example/"]
 
 
 def test_an_endless_site_ends_at_max_pages(docs, web, caplog):
