@@ -9,6 +9,8 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, Unpack, cast
 
+from openclaw_tools.browser.process import chromium
+from openclaw_tools.browser.programs import BrowserSetting
 from openclaw_tools.call.batch import CONCURRENCY, Batch
 from openclaw_tools.call.budget import Budget, budget_block, open_budgets
 from openclaw_tools.call.call import Call, Caller, Resources
@@ -73,6 +75,7 @@ class WebClient:
         fetch_provider: A vendor that reads the pages that `fetch` cannot, such as `"firecrawl"`.
         user_agent: What `fetch` tells sites that it is. The default is a browser's.
         private_hosts: Exact hosts that may be fetched although they are on a private network.
+        browser: Read pages that need JavaScript. `True` finds Chrome or Chromium, and a path names one.
         site_headers: Headers for particular sites, such as a cookie for a wiki, by exact host or `*.suffix`.
         tracer: An OpenTelemetry tracer, which gets a span for each call and for each of its steps.
 
@@ -105,6 +108,7 @@ class WebClient:
         fetch_provider: str | Provider | None = None,
         user_agent: str | None = None,
         private_hosts: Sequence[str] | None = None,
+        browser: BrowserSetting = None,
         site_headers: SiteHeaders | None = None,
         tracer: Tracer | None = None,
     ) -> None:
@@ -130,6 +134,7 @@ class WebClient:
                 fetch_provider=fetch_provider,
                 user_agent=user_agent,
                 private_hosts=private_hosts,
+                browser=None if browser is False else browser,
                 site_headers=site_headers,
                 tracer=tracer,
                 on_command_line=self._on_command_line,
@@ -340,17 +345,17 @@ class WebClient:
         return budget_block(self._origin or self, Budget(requests, credits, cost_usd, name, per))
 
     def close(self) -> None:
-        """Give back connections now. This is optional, and the client still works afterwards.
+        """Give back connections and the browser now. This is optional, and the client still works after.
 
         A client from `using` has no connections of its own, and closes nothing.
         """
         if not self._origin:
-            loop.run_sync(self.resources.close())
+            loop.run_sync(self._close())
 
     async def aclose(self) -> None:
         """The async version of `close`."""
         if not self._origin:
-            await loop.run_async(self.resources.close())
+            await loop.run_async(self._close())
 
     def __enter__(self) -> Self:
         return self
@@ -437,6 +442,11 @@ class WebClient:
         self._resources = Resources(network, open_store(settings.cache), Throttles(settings.rate_limit))
         self._pid = os.getpid()
         weakref.finalize(self, _close_unused, self._resources, self._pid).atexit = False
+
+    async def _close(self) -> None:
+        await self.resources.close()
+        if program := self.settings.browser_program:
+            await chromium(program).close()
 
     def _x_search(self, query: str, filters: XFilters) -> loop.Pending[SearchAnswer | ErrorOutput]:
         pending = self.start(self.operation(XSearch), {"query": query, **filters})

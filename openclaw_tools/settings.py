@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
+from openclaw_tools.browser.programs import BrowserSetting, find_program
 from openclaw_tools.call.call import Caller
 from openclaw_tools.call.events import Hook, read_hook
 from openclaw_tools.call.keys import CallersKey
@@ -72,6 +73,7 @@ class Settings:
     private_hosts: Sequence[str] | None
     site_headers: SiteHeaders | None
     tracer: Tracer | None
+    browser: BrowserSetting
     on_command_line: bool
 
     def __post_init__(self) -> None:
@@ -90,6 +92,7 @@ class Settings:
         for rate in self.rate_limit.values() if isinstance(self.rate_limit, Mapping) else [self.rate_limit]:
             _check_positive("rate_limit", rate)
         _ = self.pinned, configured_limit(self.config), self.page_provider, self.overrides, self.fetch
+        _ = self.browser_program
 
     def __reduce__(self) -> tuple[Callable[[], Settings], tuple[()]]:
         return partial(type(self), **{field.name: getattr(self, field.name) for field in fields(self)}), ()
@@ -140,6 +143,10 @@ class Settings:
             headers=_sendable(fetch.headers),
             ssrf_policy=replace(fetch.ssrf_policy, allowed_hostnames=hosts),
         )
+
+    @cached_property
+    def browser_program(self) -> str | None:
+        return find_program(self.browser)
 
     @cached_property
     def model_limit(self) -> DomainLimit:

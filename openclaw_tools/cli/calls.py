@@ -48,6 +48,9 @@ def fetch(
     extract_mode: Annotated[
         str | None, option("markdown, text, or full for all of the page.", "MODE")
     ] = None,
+    render: Annotated[
+        bool, typer.Option("--render", help="Run scripts in any case; implies --browser.")
+    ] = False,
     concurrency: Annotated[int, option("How many URLs to read at once; 8.", "N")] = 8,
     as_json: AsJson = False,
     **flags: Any,
@@ -58,8 +61,9 @@ def fetch(
         "offset": offset,
         "max_chars": max_chars,
         "extract_mode": extract_mode,
+        "render": render,
     }
-    with open_client(flags) as web:
+    with open_client({**flags, "browser": flags["browser"] or render}) as web:
         outputs = web.fetch_many(urls, concurrency=concurrency, progress=False, **arguments)
     show(outputs, as_json)
 

@@ -38,6 +38,7 @@ def open_client(flags: dict[str, Any], providers: list[str] | None = None) -> It
         _on_command_line = True
 
     keywords = take(flags, CLIENT)
+    keywords["browser"] = keywords.pop("browser_path", keywords.get("browser"))
     if flags["sandbox"]:
         from openclaw_tools.testing import Sandbox
 

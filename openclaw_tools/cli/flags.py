@@ -36,6 +36,10 @@ CLIENT = {
     "blocked_domains": Flag(Annotated[list[str] | None, option("Never use these sites.", "DOMAIN")]),
     "private_hosts": Flag(Annotated[list[str] | None, option("May be read, though private.", "HOST")]),
     "user_agent": Flag(Annotated[str | None, option("What sites are told that we are.", "TEXT")]),
+    "browser": Flag(
+        Annotated[bool | None, typer.Option("--browser", help="Read pages that need JavaScript.")]
+    ),
+    "browser_path": Flag(Annotated[Path | None, option("The same, with this Chrome or Chromium.", "PATH")]),
     "timeout": Flag(Annotated[float | None, option("For a whole call.", "SECONDS")]),
     "cache": Flag(Annotated[str | None, option("A SQLite path or redis:// URL.", "WHERE")]),
     "page_timeout": Flag(Annotated[float | None, option("How long --fetch-pages waits.", "SECONDS")]),

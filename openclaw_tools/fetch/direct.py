@@ -19,6 +19,7 @@ from openclaw_tools.fetch.content import off_loop, read_content
 from openclaw_tools.fetch.download import Downloader, Refusal, Site
 from openclaw_tools.fetch.formats import detect_format
 from openclaw_tools.fetch.pages import in_full, whole_page
+from openclaw_tools.fetch.rendering import RenderedReply, Renderer, is_shell
 from openclaw_tools.net.exchange import Exchange
 from openclaw_tools.net.headers import take_basic_auth
 from openclaw_tools.net.messages import Reply, media_type
@@ -64,6 +65,8 @@ class DirectFetcher:
     def __init__(self, settings: Settings, limit: DomainLimit) -> None:
         self.downloader = Downloader(settings, limit)
         self._reads_html = settings.fetch.readability
+        self._browser = settings.browser_program if self._reads_html else None
+        self.browser_setting = "--browser" if settings.on_command_line else "WebClient(browser=True)"
         headers = settings.fetch.headers
         self._configured = {name: headers[name] for name in headers if name.lower() != "accept-language"}
 
@@ -75,17 +78,24 @@ class DirectFetcher:
         deadline: float,
         language: str | None = None,
         site: Site | None = None,
+        render: bool = False,
     ) -> Outcome:
         """Return by the deadline, and raise nothing."""
         started, seconds = time.monotonic(), deadline - call.clock.time()
         auth, passwords = take_basic_auth(address := ada_url.URL(url))
         headers = {**auth, **_preferences(mode, language)}
         exchange = self.downloader.exchange(call, address.href, headers, site)
+        renderer = None
+        if self._browser:
+            # A caller that governs each request, as a crawl does, must see where a script leads.
+            renderer = Renderer(
+                self._browser, self.downloader, call, exchange, mode, deadline, render, may_move=not site
+            )
         lacks_text = private = False
         content = None
         try:
             async with call.clock.timeout_at(deadline):
-                reply, content, extractor = await self._arrive(call, exchange, mode)
+                reply, content, extractor = await self._arrive(call, exchange, mode, renderer)
                 secrets = [*passwords, *self._secrets(call)]
                 private = bool(secrets or call.sign_ins.sent) or _is_private(exchange, reply)
                 if advice := self._why_unusable(content, extractor):
@@ -106,6 +116,10 @@ class DirectFetcher:
                 page = await off_loop(len(content.text), build)
             via = tuple(dict.fromkeys(urljoin(hop, "/") for hop in exchange.urls[1:]))
             page = replace(page, via=via, private=private, interrupted=isinstance(reply, BrokenReply))
+            if isinstance(reply, RenderedReply):
+                page = replace(
+                    page, rendered=True, via=via + reply.origins, interrupted=bool(reply.shortfall)
+                )
             return Outcome(page, exchange.urls, private=private, reply=reply, content=content)
         except Failure as raised:
             failure = raised
@@ -126,7 +140,9 @@ class DirectFetcher:
         except Exception as error:
             return Failure("bad_reply", _UNREADABLE, repr(error)).to_output("web_fetch", secrets)
 
-    async def _arrive(self, call: Call, exchange: Exchange, mode: Mode) -> tuple[Reply, Extracted, str]:
+    async def _arrive(
+        self, call: Call, exchange: Exchange, mode: Mode, renderer: Renderer | None
+    ) -> tuple[Reply, Extracted, str]:
         """Return the first page that does not send its reader on, with its content and its extractor."""
         while True:
             try:
@@ -139,6 +155,8 @@ class DirectFetcher:
             if detected != "html" or self._reads_html:
                 with call.span("extract"):
                     format, content = await read_content(reply, detected, mode)
+            if renderer and format == "html":
+                reply, content = await renderer.read(reply, content)
             if not content.redirect:
                 return reply, content, _EXTRACTORS.get(format, format)
             exchange.redirect(reply, content.redirect)
@@ -154,13 +172,14 @@ class DirectFetcher:
         ]
 
     def _why_unusable(self, content: Extracted, extractor: str) -> str | None:
+        is_html = extractor == _EXTRACTORS["html"]
+        if is_html and not self._reads_html:
+            return _NO_READER
+        if is_html and is_shell(content) and not self._browser:
+            return f"{content.obstacle or _NO_TEXT} {self.browser_setting} would run it. {_ELSEWHERE}"
         if content.obstacle:
             return f"{content.obstacle} {_ELSEWHERE}"
-        if content.text.strip():
-            return None
-        if extractor != _EXTRACTORS["html"]:
-            return "The document is empty. Try another source."
-        return f"{_NO_TEXT} {_ELSEWHERE}" if self._reads_html else _NO_READER
+        return None if content.text.strip() else "The document is empty. Try another source."
 
 
 def _preferences(mode: Mode, language: str | None) -> dict[str, str]:
@@ -187,6 +206,8 @@ async def _text_of(error_page: Reply | None) -> str:
 
 
 def _marked_if_cut(content: Extracted, reply: Reply) -> Extracted:
+    if isinstance(reply, RenderedReply) and reply.shortfall:
+        content = replace(content, warning=f"{reply.shortfall} It may lack content. {content.warning or ''}")
     if not reply.cut:
         return content
     warning = f"{reply.cut} Only its first part was read. {content.warning or ''}"

@@ -82,7 +82,11 @@ class Downloader:
         request = Request("GET", url, _overlaid(self.headers, {**site.headers, **headers}))
         if anonymous or not call.sign_ins:
             return Exchange(call.resources.network, request, rules, site)
-        return Exchange(call.resources.network, request, rules, site, partial(self._signed, call))
+        return Exchange(call.resources.network, request, rules, site, partial(self.signed, call))
+
+    def signs_in(self, call: Call, url: str) -> bool:
+        """Whether the call has site headers for an address."""
+        return bool(self._patterns(call, url))
 
     def visitor(self, call: Call, url: str) -> str | None:
         """What stands for the site headers that the call would send to an address. Raises a `Failure`."""
@@ -94,6 +98,11 @@ class Downloader:
             return not call.sign_ins
         named = self._patterns(call, url)
         return all(self._patterns(call, hop) <= named for hop in (*output.via, output.final_url))
+
+    def relay(self, request: Request, site: "Site", max_bytes: int) -> Exchange:
+        """A request that a page in the browser has made, as it is: none of our headers is added."""
+        rules = replace(self._rules, max_bytes=lambda url, headers: self._capped(max_bytes))
+        return Exchange(site.call.resources.network, request, rules, site)
 
     def prefers(self, language: str) -> bool:
         """Whether requests already ask for this language first, in any of its regions."""
@@ -115,7 +124,8 @@ class Downloader:
         host, _, tls = origin_of(url)
         return set(call.sign_ins.patterns(host)) if tls or self.guard.trusts(host) else set()
 
-    def _signed(self, call: Call, request: Request) -> Request:
+    def signed(self, call: Call, request: Request) -> Request:
+        """The request with the site headers of its host, which from then on count as sent."""
         if not self._patterns(call, request.url):
             return request
         headers = call.sign_ins.send(origin_of(request.url).host)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, TypedDict, get_args
 
-from openclaw_tools.call.arguments import Signature, choice, integer, parameters_of, query, text
+from openclaw_tools.call.arguments import Signature, choice, flag, integer, parameters_of, query, text
 from openclaw_tools.call.call import Call
 from openclaw_tools.call.steps import Operation, Plan, run
 from openclaw_tools.call.store.names import page_names
@@ -36,6 +36,7 @@ EXTRACT_MODE = choice("", "markdown", "text", synonyms=_SYNONYMS)
 _MODE = choice(
     "full adds sidebars, menus and all else that was left out", *get_args(Mode), synonyms=_SYNONYMS
 )
+_RENDER = flag("Run the page's JavaScript, if content is missing")
 
 _USUAL_PAGE_S = 2  # a paced host needs only as many calls at once as it allows in this time
 
@@ -51,19 +52,21 @@ class FetchArguments(TypedDict, total=False):
         max_chars: How many characters to return: 20,000 by default, and never more than `maxCharsCap`.
         extract_mode: `"markdown"`, the default, `"text"`, or `"full"`: Markdown of all that a reader sees,
             navigation and side columns included.
+        render: Run the page's scripts even if it seems to need none. It takes a client with a `browser`.
     """
 
     query: Annotated[str | None, query("Return only the passages that match this")]
     offset: Annotated[int | None, integer("Where to continue a page that was cut", 0)]
     max_chars: Annotated[int | None, integer("", MIN_CHARS)]
     extract_mode: Annotated[Mode | None, _MODE]
+    render: Annotated[bool | None, _RENDER]
 
 
 class WholePage(Operation[FetchOutput]):
     """A page in its full length, from its own site or else from a fetch provider. It is not for models."""
 
     name = label = "web_fetch"
-    signature = Signature(url=URL, extract_mode=_MODE, language=text())
+    signature = Signature(url=URL, extract_mode=_MODE, language=text(), render=_RENDER)
 
     def __init__(self, settings: Settings, limit: DomainLimit) -> None:
         self.obstacle = switch_obstacle("web_fetch", settings.config)
@@ -83,7 +86,10 @@ class WholePage(Operation[FetchOutput]):
     def _repair(self, arguments: Mapping[str, Any]) -> Json:
         if self.obstacle:
             raise Failure("blocked", self.obstacle)
-        return self.signature.repair(arguments)
+        asked = self.signature.repair(arguments)
+        if asked.get("render") and not self._settings.browser:
+            raise Failure("bad_request", f"render needs a browser: use {self.direct.browser_setting}.")
+        return asked
 
     def _plan_download(self, call: Call, asked: Json, recent: RecentHtml | None = None) -> Plan[FetchOutput]:
         language, downloader = asked.get("language"), self.direct.downloader
@@ -92,6 +98,7 @@ class WholePage(Operation[FetchOutput]):
             "url": split_place(asked["url"])[0],
             "extract_mode": asked.get("extract_mode", "markdown"),
             "language": None if not language or downloader.prefers(language) else language,
+            "render": asked.get("render") or None,
         }
         visitor = downloader.visitor(call, page["url"])
         name = self._names(call.scope.name, {**page, "visitor": visitor}) if call.scope.keeps_pages else None
@@ -121,11 +128,12 @@ class WholePage(Operation[FetchOutput]):
         url: str,
         extract_mode: Mode,
         language: str | None,
+        render: bool | None,
         keep: Callable[[Outcome], None] | None,
     ) -> FetchOutput:
         delegate = self._delegate
         deadline = call.halfway if delegate and delegate.named else call.deadline
-        direct = await self.direct.fetch(call, url, extract_mode, deadline, language)
+        direct = await self.direct.fetch(call, url, extract_mode, deadline, language, render=bool(render))
         if keep and not call.is_personal:
             keep(direct)
         if direct.output.kind == "page" or not (delegate and await delegate.takes(call, url, direct)):
@@ -146,6 +154,8 @@ class WebFetch(WholePage):
     def __init__(self, settings: Settings, limit: DomainLimit) -> None:
         super().__init__(settings, limit)
         self._recent = RecentHtml()
+        if not settings.browser:
+            self.signature = self.signature.only(self.signature.parameters.keys() - {"render"})
 
     def plan(self, call: Call, arguments: Mapping[str, Any]) -> Plan[FetchOutput]:
         asked, fetch = self._repair(arguments), self._settings.fetch
@@ -191,7 +201,7 @@ class WebFetch(WholePage):
 
         # The main content is in hand, so the rest is worth neither a long wait nor a vendor's fee.
         async def from_the_site(call: Call) -> FetchOutput:
-            return (await self.direct.fetch(call, url, "full", call.deadline)).output
+            return (await self.direct.fetch(call, url, "full", call.deadline, render=page.rendered)).output
 
         child = call.child()
         plan = self._plan_download(child, {**asked, "extract_mode": "full"})

@@ -158,7 +158,9 @@ class FetchResult(Success):
     private: bool = field(default=False, repr=False, compare=False)
     """The page may be one user's alone, so it stays out of SQLite and Redis."""
     interrupted: bool = False
-    """The connection broke during the download, so another fetch may get more."""
+    """The connection broke, or the browser did not get all of the page, so another fetch may get more."""
+    rendered: bool = False
+    """The page was read in the browser, after its scripts had run."""
 
 
 @dataclass(frozen=True, kw_only=True)

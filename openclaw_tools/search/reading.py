@@ -67,8 +67,9 @@ async def _download(
     """Fetch all the pages at once, and give up on each after `seconds` of its own clock."""
 
     async def fetch(url: str, page_call: Call) -> FetchOutput:
+        page_call.wanted_by = page_call.clock.time() + seconds
         try:
-            async with page_call.clock.timeout_at(page_call.clock.time() + seconds):
+            async with page_call.clock.timeout_at(page_call.wanted_by):
                 return await await_on_loop(start(page_call, whole_page, {"url": url, "language": language}))
         except TimeoutError:
             return _late()
