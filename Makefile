@@ -5,13 +5,16 @@ Q ?= when are default parameter values evaluated
 # Taken as typed, so that a dollar sign stays one.
 export override Q := $(value Q)
 
-.PHONY: docs demo test lint groups live bench soak
+.PHONY: docs demo test test-all lint groups live bench soak
 
 demo: .venv/.demo
 	@$(BIN)/python examples/demo.py "$$Q"
 
-test: .venv/.dev
-	$(BIN)/pytest -n 2 --dist loadfile
+# CI skips nothing, so there this is `test-all`.
+test: QUICK := $(if $(OPENCLAW_TOOLS_NO_SKIPS),,--quick)
+test test-all: .venv/.dev
+	@$(BIN)/python -m compileall -q openclaw_tools integrations
+	$(BIN)/pytest -n 2 --dist loadfile $(QUICK)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

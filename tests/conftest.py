@@ -29,7 +29,11 @@ def clean_environment(monkeypatch, tmp_path_factory):
 @pytest.fixture(scope="session")
 def corpus():
     folder = os.environ.get("OPENCLAW_TOOLS_CORPUS")
-    return Path(folder) if folder else unavailable("OPENCLAW_TOOLS_CORPUS is not set")
+    return (
+        Path(folder)
+        if folder
+        else unavailable("needs the outside data (set OPENCLAW_TOOLS_CORPUS, as CONTRIBUTING.md says)")
+    )
 
 
 @pytest.fixture

@@ -16,6 +16,8 @@ from tests.support.docs import ROOT
 from tests.support.openai_api import called, completion, said
 from tests.support.servers import free_port, running
 
+pytestmark = pytest.mark.slow
+
 USERS = [f"user{number:02}" for number in range(50)]
 WORKERS = 2
 BUDGET = 4

@@ -86,6 +86,7 @@ async def test_a_recipe_gives_the_model_our_results(recipe, run_examples, capsys
     assert "https://sandbox.example/python/lambda" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_the_examples_pass_strict_mypy(tmp_path):
     for page in WITH_EXAMPLES:
         (tmp_path / f"page_{page.stem.replace('-', '_')}.py").write_text("\n".join([GIVEN, *examples(page)]))
@@ -117,6 +118,7 @@ def test_the_api_reference_is_current():
     assert (ROOT / "docs/api.md").read_text("utf-8") == reference()
 
 
+@pytest.mark.slow
 def test_the_example_provider_passes_the_contract(tmp_path):
     (tmp_path / "test_acme.py").write_text("\n".join(examples(ROOT / "docs/adding-a-provider.md")))
     run = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True)

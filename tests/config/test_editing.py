@@ -78,6 +78,7 @@ def spliced(text, changes):
 @seed(2)
 @settings(max_examples=400, deadline=None, database=None)
 @given(st.dictionaries(KEYS, VALUES), CHANGES, st.randoms(use_true_random=True))
+@pytest.mark.slow
 def test_splicing_gives_the_intended_data_and_keeps_every_comment(data, changes, random):
     before = random.choice(["", "\ufeff"]) + untidy(data, random)
     after = spliced(before, changes)

@@ -17,6 +17,8 @@ from tests.support.models import ScriptedChatModel, scripted_llm
 from tests.support.needs import unavailable
 from tests.support.sites import client
 
+pytestmark = pytest.mark.slow
+
 QUESTION = "How do I change the owner of all objects of a role?"
 FACT = "REASSIGN OWNED"
 
@@ -25,7 +27,7 @@ FACT = "REASSIGN OWNED"
 def manual(tmp_path_factory):
     """The server has stopped by the time that the tests run."""
     if not POSTGRESQL.folder:
-        unavailable(f"{POSTGRESQL.package} is not installed")
+        unavailable(f"needs {POSTGRESQL.package} (install it, as .ci/run does)")
     with served(POSTGRESQL) as server:
         server.store = tmp_path_factory.mktemp("manual") / "postgresql.db"
         server.crawl = client().crawl(f"{server.url}/index.html", max_pages=2000, store=server.store)

@@ -8,9 +8,13 @@ import threading
 import time
 from contextlib import ExitStack
 
+import pytest
+
 from openclaw_tools import SiteSearch, WebClient
 from tests.support.docs import ROOT, examples
 from tests.support.sites import html
+
+pytestmark = pytest.mark.slow
 
 RATE, PAGES = 10, 10
 SEND = """

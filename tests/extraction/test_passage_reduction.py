@@ -47,6 +47,7 @@ def test_link_targets_do_not_draw_the_search_away():
 
 
 @pytest.mark.parametrize("unit", ["owl.\n\n", "# owl\n", "[", "`", "猫"])
+@pytest.mark.slow
 def test_memory_stays_modest(unit):
     text = unit * (3_000_000 // len(unit))
     tracemalloc.start()

@@ -529,6 +529,7 @@ def test_a_mistake_is_named(api, build, message):
         build(api.chat_model())
 
 
+@pytest.mark.slow
 def test_only_the_middleware_needs_langchain_and_nothing_needs_openai():
     script = """
 import sys

@@ -10,6 +10,8 @@ from llama_index.tools.openclaw import WebToolSpec
 from tests.support.models import ScriptedChatModel, scripted_llm
 from tests.support.searx import searx
 
+pytestmark = pytest.mark.slow
+
 ARGUMENTS = {"query": "high water", "count": "3", "freshness": "null"}
 FOUND = "1. Tide tables\nhttps://example.org/tides\nHigh water at the harbour is at 06:12.\n<<<END"
 

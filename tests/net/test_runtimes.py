@@ -15,6 +15,8 @@ from openclaw_tools.host.workers import Workers
 from tests.support.needs import unavailable
 from tests.support.pdfs import plain_pdf
 
+pytestmark = pytest.mark.slow
+
 IMPORT = "import asyncio, os, subprocess, sys, threading, time\nfrom openclaw_tools import WebClient\n"
 PATCH = "import gevent.monkey; gevent.monkey.patch_all()\n"
 FIRST_CALL = "WebClient().search('first').raise_for_error()\n"
@@ -29,7 +31,7 @@ UNDER_GEVENT = pytest.mark.parametrize("prologue", GEVENT_ORDERS.values(), ids=l
 
 def printed(program, needs=None):
     if needs and not find_spec(needs):
-        unavailable(f"{needs} is not installed")
+        unavailable(f"needs {needs} (install it)")
     command = [sys.executable, "-W", "ignore", "-c", program]
     run = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert (run.returncode, run.stderr) == (0, "")

@@ -20,6 +20,8 @@ from tests.support.codex import Upstream
 from tests.support.openai_api import ANSWERED, CITED, called, said, searched
 from tests.support.vendors import KEY, plugin, web
 
+pytestmark = pytest.mark.slow
+
 
 def codex(**settings):
     return web(search={"openaiCodex": settings})

@@ -19,7 +19,7 @@ DOMAINS = ["example.com"]
 
 
 def sdk(name):
-    return module(name, "oracles")
+    return module(name)
 
 
 @pytest.fixture

@@ -177,6 +177,7 @@ web.using(budget=Budget(requests=25, name="ann")).search_many(f"{os.getpid()} {n
 
 
 @pytest.mark.parametrize("cache", ["sqlite", "redis"], indirect=True)
+@pytest.mark.slow
 def test_a_named_budget_is_exact_across_processes(site, cache):
     site.serve("/search", {"results": []})
     workers = [subprocess.Popen([sys.executable, "-c", SPENDER, site.url, cache]) for _ in range(3)]

@@ -163,6 +163,7 @@ def test_a_store_in_trouble_costs_one_warning(tmp_path, caplog, site, trouble):
     assert trouble != "corrupt" or cache.read_text().startswith("someone's notes")
 
 
+@pytest.mark.slow
 def test_two_processes_share_a_sqlite_cache(site, tmp_path):
     site.serve("/search", RESULTS)
     halves = [worker(site, tmp_path / "cache.db", queries) for queries in (QUERIES[:25], QUERIES[25:])]
@@ -171,6 +172,7 @@ def test_two_processes_share_a_sqlite_cache(site, tmp_path):
     assert len(site.seen) == 50
 
 
+@pytest.mark.slow
 def test_four_processes_make_each_request_once_and_keep_to_one_rate(site, redis_server):
     times = []
     site.routes["/search"] = lambda handler: (times.append(time.monotonic()), handler.reply(RESULTS))
@@ -181,6 +183,7 @@ def test_four_processes_make_each_request_once_and_keep_to_one_rate(site, redis_
     assert times[-1] - times[0] > 3.5  # 4.9 s at one rate of 10; 1.2 s at four
 
 
+@pytest.mark.slow
 def test_killing_the_leader_loses_no_call(site, redis_server):
     site.routes["/search"] = lambda handler: site.stopping.wait(60)
     leader = worker(site, redis_server.url, ["q"])
@@ -253,6 +256,7 @@ print(WebClient("searxng", base_url=sys.argv[1], cache=sys.argv[2], timeout=1.5)
 """
 
 
+@pytest.mark.slow
 def test_a_write_that_outlasts_its_call_is_made_before_the_program_exits(site, cache, request):
     site.routes["/search"] = lambda handler: (
         stack.enter_context(stalled(cache, request)),
@@ -287,6 +291,7 @@ async def test_a_burst_of_500_is_stored_whole(cache, caplog):
     assert (len(stored(cache)), "cache failed" in caplog.text) == (500, False)
 
 
+@pytest.mark.slow
 async def test_a_loop_that_is_held_up_keeps_its_leases(site, redis_server, caplog):
     """A slow import does this to a process's first request, on a loaded machine."""
     site.serve("/search", RESULTS)
@@ -313,6 +318,7 @@ async def test_a_loop_that_is_held_up_does_not_blame_the_store(tmp_path):
     assert await lane.run(two_round_trips, patience=0.3) == "answer"
 
 
+@pytest.mark.slow
 def test_keys_in_redis_are_paced_and_led_apart_under_names_that_hide_them(redis_server):
     async def stuck(request):
         await asyncio.sleep(3)

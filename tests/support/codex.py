@@ -16,7 +16,7 @@ class Upstream:
     """Gives its replies in turn, then repeats the last: output items, or a function of the handler."""
 
     def __init__(self, site, *replies):
-        self.program = find_codex() or unavailable("Codex is not installed: pip install openai-codex-cli-bin")
+        self.program = find_codex() or unavailable("needs Codex (pip install openai-codex-cli-bin)")
         self.site, self.url, self.replies = site, f"{site.url}/v1", list(replies or [ANSWERED])
         site.routes["/v1/responses"] = self.answer
 

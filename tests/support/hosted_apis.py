@@ -154,7 +154,7 @@ class GeminiApi(httpx.MockTransport):
         try:
             from llama_index.llms.google_genai import GoogleGenAI
         except ModuleNotFoundError:
-            unavailable('llama-index-llms-google-genai is not installed: pip install ".[dev]"')
+            unavailable('needs llama-index-llms-google-genai (pip install ".[dev]")')
         llm = GoogleGenAI("gemini-2.5-pro", api_key=KEY, max_tokens=100, context_window=10_000, **keywords)
         transport = {"transport": self}
         llm._client = genai.Client(

@@ -6,16 +6,16 @@ import pytest
 
 
 def unavailable(reason):
-    """Skip on a developer's machine; fail in CI, which must have everything."""
+    """Skip on a developer's machine; fail in CI, which must have everything. Start `reason` with "needs"."""
     (pytest.fail if os.environ.get("OPENCLAW_TOOLS_NO_SKIPS") else pytest.skip)(reason)
 
 
 def program(name):
-    return shutil.which(name) or unavailable(f"{name} is not installed")
+    return shutil.which(name) or unavailable(f"needs {name} (install it, as .ci/run does)")
 
 
-def module(name, group):
+def module(name):
     try:
         return import_module(name)
     except ModuleNotFoundError:
-        unavailable(f"{name} is not installed: pip install --group {group}")
+        unavailable("needs the SDKs and the notebook runner (run `make groups`)")

@@ -15,6 +15,8 @@ from openclaw_tools.testing import Sandbox
 from tests.support.mcp import COMMAND, HELLO, called, listed, message, over_http, over_stdio, tool_call
 from tests.support.openclaw import command
 
+pytestmark = pytest.mark.slow
+
 both_transports = pytest.mark.parametrize("session", [over_stdio, over_http])
 
 

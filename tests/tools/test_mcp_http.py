@@ -24,6 +24,8 @@ from tests.support.needs import program
 from tests.support.openclaw import command
 from tests.support.servers import serving
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "a-long-random-text"
 SIGNED_IN = {"Authorization": f"Bearer {TOKEN}"}
 PING = message("ping", {}, id=1)

@@ -1,7 +1,11 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.docs import ROOT
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_demo_ends_with_the_quote_and_its_link():
