@@ -34,10 +34,11 @@ live: .venv/.dev
 	OPENCLAW_TOOLS_LIVE=1 $(BIN)/pytest --force-enable-socket --record-mode=rewrite \
 		tests/test_cassettes.py tests/native/test_passthrough_cassette.py
 
-bench: .venv-bench/.ready
+bench: .venv-bench/.ready .venv-crawl4ai/.ready
 	$(BENCH)/python -m benchmarks.run --chart docs/throughput.svg
 	$(BENCH)/python -m benchmarks.tokens
 	$(BENCH)/python -m benchmarks.sites
+	$(BENCH)/python -m benchmarks.browser --peers .venv-crawl4ai/bin/python
 ifdef OPENCLAW_TOOLS_CORPUS
 	$(BENCH)/python -m benchmarks.turns
 	$(BENCH)/python -m benchmarks.evidence questions
@@ -66,4 +67,9 @@ soak: .venv/.dev
 .venv-bench/.ready: pyproject.toml | $(BENCH)/python
 	$(BENCH)/pip install --quiet --editable ".[all]" --group bench
 	$(BENCH)/python -m compileall -q openclaw_tools integrations
+	@touch $@
+
+# Crawl4AI pins packages that the other peers need in other versions.
+.venv-crawl4ai/.ready: | .venv-crawl4ai/bin/python
+	.venv-crawl4ai/bin/pip install --quiet crawl4ai psutil
 	@touch $@
