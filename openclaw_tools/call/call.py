@@ -119,7 +119,7 @@ class Call:
         self.over_budget = False
         self.alone = ""
         self._parent = parent
-        self._saved: Usage | None = _FREE
+        self._saved: list[Usage | None] = []
         if parent is None and (collected := _collected.get()) is not None:
             collected.append(self)
             self.in_batch = True
@@ -154,7 +154,7 @@ class Call:
     @property
     def uncached_usage(self) -> Usage | None:
         """What it would have cost with nothing cached. None if an entry that it used does not say."""
-        return self._saved and self.usage + self._saved
+        return sum(filter(None, self._saved), self.usage) if all(self._saved) else None
 
     def store_of(self, budget: Budget) -> Store:
         return self.caller.stores.get(budget.name or "", self.resources.store)
@@ -176,7 +176,7 @@ class Call:
         self.saved_s += max(0, seconds - (self.clock.time() - since))
 
     def _save(self, usage: Usage | None) -> None:
-        self._saved = self._saved and usage and self._saved + usage
+        self._saved.append(usage)
         if self._parent:
             self._parent._save(usage)
 
