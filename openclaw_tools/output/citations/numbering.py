@@ -46,7 +46,8 @@ class Numbering:
         self._unresolved: set[int] = set()
 
         layout = read_layout(text)
-        taken = [*layout.literals, *(link.span for link in layout.links)]
+        literals = [span for span in layout.literals if text[slice(*span)] not in ("<sup>", "</sup>")]
+        taken = [*literals, *(link.span for link in layout.links)]
         bare = [address for gap in gaps(layout.prose, taken) for address in self._finder.bare(gap)]
         addresses = sorted([*self._finder.links(layout), *bare], key=lambda address: address.span)
         markers = list(find_markers(text, gaps(layout.prose, [*taken, *(address.span for address in bare)])))

@@ -5,28 +5,43 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from unicodedata import normalize
 
 from openclaw_tools.output.citations.addresses import Address, Target
 from openclaw_tools.output.citations.markdown import Span
 
 _NUMBER = r"[1-9][0-9]{0,2}"
 _RANGE = re.compile(rf"({_NUMBER})(?: ?[-–] ?({_NUMBER}))?")
-MARKER = re.compile(rf"(?:\\?\[|【)(?:\^|Source )?{_NUMBER}(?: ?[-–,;，、] ?\^?{_NUMBER})*+(?:\\?\]|】)")
-"""`[1]`, `[1, 2]`, `[1-3]`, `[^1]` and their like."""
+_NUMBERS = rf"{_NUMBER}(?:[ ]?[-–,;，、][ ]?\^?{_NUMBER})*+"
+_RAISED = "[¹²³⁴-⁹][⁰¹²³⁴-⁹]?"
+_AFTER_A_WORD = r"(?:(?<=[^\W\d]{3})|(?<=[.,;:!?%”。]))"  # and so no exponent, as in m² or 10⁶
+MARKER = re.compile(
+    rf"""
+      (?:\\?\[|【) (?:\^|\#|(?i:sources?|ref)[.:]?[ ])? {_NUMBERS} (?:†[^\]】\n]{{0,40}})? (?:\\?\]|】)
+    | {_AFTER_A_WORD} (?: <sup>{_NUMBERS}</sup> | {_RAISED}(?:,{_RAISED})*+ ) (?![\w(])
+    """,
+    re.VERBOSE,
+)
+"""`[1]`, `[1, 2]`, `[1-3]`, `[^1]`, `word¹` and their like."""
 
 _SOURCES = (
-    r"(?:sources?|references?|citations?|footnotes|bibliography|works cited|quellen?|fuentes?|referencias"
-    r"|références|fontes?|fonti|bronnen|источники"
+    r"(?:sources?|references?|citations?|links|footnotes|bibliography|works cited|quellen?|fuentes?"
+    r"|referencias|références|fontes?|fonti|bronnen|источники"
     r"|来源|來源|参考(?:资料|文献|链接)?|出典|출처|참고 ?(?:자료|문헌))"
     r"(?: used| cited| consulted| I used)?"
 )
 SOURCES_LABEL = re.compile(rf"[#*_ ]*+{_SOURCES}[*_ ]*+(?:[:：][*_ ]*+|\s*\Z)", re.IGNORECASE)
 """What stands before a list of sources, such as "Sources:"."""
-_HEADING = re.compile(rf"(?:[^\n.]{{0,30}}\b(?:the|my|and|&) )?{SOURCES_LABEL.pattern}\s*", re.IGNORECASE)
+_HEADING = re.compile(
+    rf"[^\w\n]*?(?:[^\n.]{{0,30}}\b(?:the|my|and|&|key|cited|relevant) )?{SOURCES_LABEL.pattern}\s*",
+    re.IGNORECASE,
+)
 
 _LINE = re.compile(r"[^\r\n]+")
-_BRACKETED = rf"(?P<bold>\*\*|)(?:\\?\[|【)\^?(?P<bracketed>{_NUMBER})(?:\\?\]|】)(?!\()(?P=bold):?"
-_ENTRY_START = re.compile(rf"[ \t>]*+(?:[-*+] +)?(?P<label>{_BRACKETED}|(?P<ordinal>{_NUMBER})[.)](?= ))")
+_BRACKETED = rf"(?P<bold>\*\*|)(?:\\?\[|【)\^?{_NUMBER}(?:\\?\]|】)(?!\()(?P=bold):?"
+_ENTRY_START = re.compile(
+    rf"[ \t>]*+(?:[-*+] +)?(?P<label>{_BRACKETED}|{_RAISED}|(?P<ordinal>{_NUMBER})[.)](?= ))"
+)
 _INLINE_ENTRY_START = re.compile(rf"(?P<label>{_BRACKETED})(?P<ordinal>)")
 _CONTINUATION = re.compile(r"[ \t]|<?https?://|www\.|URL:")
 _SEPARATORS = tuple("-–—:：,，|(")
@@ -115,7 +130,7 @@ def find_lists(
 
 
 def _numbers(marker: str) -> Iterator[int]:
-    for first, last in _RANGE.findall(marker):
+    for first, last in _RANGE.findall(normalize("NFKC", marker.partition("†")[0])):
         low, high = int(first), int(last or first)
         yield from range(low, high + 1) if 0 <= high - low <= _MAX_RANGE else (low, high)
 
@@ -152,7 +167,7 @@ def _list_below(text: str, line: Span) -> ReferenceList:
 
 
 def _entry(start: re.Match[str], end: int) -> Entry:
-    number = int(start["bracketed"] or start["ordinal"])
+    number = next(_numbers(start["label"]))
     return Entry(number, Span(start.start(), end), Span(*start.span("label")), bool(start["ordinal"]))
 
 

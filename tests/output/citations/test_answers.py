@@ -259,3 +259,24 @@ def test_each_claim_still_leads_where_it_led(citations, own_list, entry, heading
             assert (reached, f"Claim{index}" in claims) == ([], False)
             assert set(numbers) <= set(answer.unresolved)
             assert url is None or url in answer.unseen
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [("¹", "²"), ("<sup>1</sup>", "<sup>2</sup>"), ("[source 1]", "[Ref. 2]"), ("【1†a】", "【2†L5】")],
+)
+@pytest.mark.parametrize(
+    "listed",
+    ["📚 Sources:\n1. {}\n2. {}", "### Key sources\n1. {}\n2. {}", "**Links:**\n1. {}\n2. {}", "¹ {}\n² {}"],
+)
+def test_other_spellings_of_the_models_numbers_and_list(marks, listed):
+    text = "Cats purr{}. Owls hoot{}.\n\n".format(*marks) + listed.format(MADE_UP, A)
+    answer = check_citations(text, SOURCES)
+    assert [(claim.text, claim.source.url, claim.number) for claim in answer.claims] == [("Owls hoot.", A, 2)]
+    assert answer.unresolved == (1,)
+
+
+def test_an_exponent_is_no_citation():
+    text = "It has 10² m², E=mc², (a+b)² and sin²(x), or 5 km<sup>2</sup>"
+    answer = check_citations(f"{text} [2].\n\nSources:\n1. {B}\n2. {A}", SOURCES)
+    assert answer.text == f"{text} [1]."
