@@ -1,7 +1,7 @@
 """Tables in which each row can be read alone: merged values are repeated, and header rows are joined."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple, TypeVar
 
 from openclaw_tools.extraction.result import Mode
@@ -35,6 +35,20 @@ def write_table(
         lines = ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in grid]
         lines.insert(1, "|" + " --- |" * width)
     return "\n\n".join([*titles, "\n".join(lines)])
+
+
+def count_header_rows(rows: Sequence[Sequence[str]]) -> int:
+    """Count the header rows of a table that repeats its merged values, and has not joined those rows.
+
+    A further one stands under a heading that covers several columns, and has no label of its own.
+    """
+    count = 1
+    for above, row in pairwise(rows[:_MAX_HEADER_ROWS]):
+        has_group = any(left and left == right for left, right in pairwise(above))
+        if not has_group or row[0] not in ("", above[0]):
+            break
+        count += 1
+    return count
 
 
 def unmerge(

@@ -1,5 +1,7 @@
 """What Office files and their kin keep: values, formulas and numbers. And what they hide."""
 
+from pathlib import Path
+
 import pytest
 
 from openclaw_tools.extraction.documents import office as reader
@@ -28,6 +30,13 @@ LABEL = '<c r="A1" t="inlineStr"><is><t>Port</t></is></c>'
         ("00000", 2134, "02134"),
         ("$#,##0.00_);($#,##0.00)", -1234.5, "($1,234.50)"),
         (".00", 1.51, "1.51"),
+        (".0%", 1.5, "150.0%"),
+        (".00&quot; kg&quot;", 12.5, "12.50 kg"),
+        ("&quot;Rs.&quot;0", 12, "Rs.12"),
+        ("0.00;[Red]0.00", -5, "-5.00"),
+        ("0.00;[Red]-0.00", -5, "-5.00"),
+        ("0.00;[Red](0.00)", -5, "(5.00)"),
+        ("[&lt;5]0;[Red]0", 7, "7"),
         ("General", 0.1 + 0.2, "0.3"),
     ],
 )
@@ -173,8 +182,36 @@ def test_an_epub_is_its_chapters_in_order():
         "mimetype": "application/epub+zip",
         "META-INF/container.xml": '<container><rootfile full-path="book/content.opf"/></container>',
         "book/content.opf": package,
-        "book/a.xhtml": "<html><body><p>10<sup>6</sup></p></body></html>",
+        "book/a.xhtml": "<html><head><link href='s.css'/><style>p + p{display:none}</style></head>"
+        "<body><p>10<sup>6</sup></p><p>Hidden</p><div class='a b'>Hidden</div></body></html>",
+        "book/s.css": "body .b { display: none }",
         "book/b 1.xhtml": '<html><body><span hidden=""/><h1>First</h1></body></html>',
     }
     format, book = read_office(office.archive(members), "", "markdown")
     assert (format, book.title, book.text) == ("epub", "Tides", "# First\n\n10^6")
+
+
+@pytest.mark.parametrize(("calculates_on_opening", "shown"), [(True, ""), (False, "0")])
+def test_a_zero_that_only_stands_in_for_a_formulas_value_is_not_shown(calculates_on_opening, shown):
+    parts, _ = archives.unpack(
+        office.xlsx({"A": f'<row r="1">{LABEL}<c r="B1"><f>1+1</f><v>0</v></c></row>'})
+    )
+    if calculates_on_opening:
+        end = b"</workbook>"
+        parts["xl/workbook.xml"] = parts["xl/workbook.xml"].replace(
+            end, b'<calcPr fullCalcOnLoad="1"/>' + end
+        )
+    sheet = read(archives.pack(parts), "text")
+    assert (sheet.text.partition("Port")[2].strip(" |"), bool(sheet.warning)) == (
+        shown,
+        calculates_on_opening,
+    )
+
+
+def test_an_old_workbook_gets_its_minus_too():
+    assert "| -5 | -5" in read((Path(__file__).parents[1] / "fetch/file_kinds/formats.xls").read_bytes()).text
+
+
+def test_a_title_above_the_header_is_not_the_header():
+    sheet = read(office.xlsx({"A": [["Calls"], ["In 2024"], ["Port", "In", "Out"], ["Oslo", 4, 2]]}))
+    assert sheet.text.startswith("## A\n\nCalls\n\nIn 2024\n\n| Port | In | Out |\n| ---")

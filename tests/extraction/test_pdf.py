@@ -380,3 +380,10 @@ def test_a_cut_is_reported(monkeypatch, limit, value):
 
 def test_a_lost_page_is_reported():
     assert read_pdf(plain_pdf("one", "two").replace(b"[5 0 R 7 0 R]", b"[5 0 R 0 0 R]")) == FIRST_OF_TWO
+
+
+def test_a_running_header_is_no_row_of_the_table_below_it():
+    top = at(72, 760, "Annual report") + at(300, 760, "Harbour Office")
+    rows = "".join(at(72, 736 - 14 * n, f"Quay {n}") + at(300, 736 - 14 * n, f"{n}0") for n in range(1, 5))
+    text = text_of(*[top + at(72, 500, "Text")] * 2, top + rows)
+    assert (text.count("Annual report"), "| Quay 4 | 40 |" in text) == (1, True)

@@ -83,6 +83,8 @@ def _convert_archive(data: bytes) -> _Converted:
             return _by_oxide(pack(parts), "pptx")
         case "xlsx":
             sheets.show_hidden_cells(parts)
+            sheets.mend_formats(parts)
+            sheets.drop_placeholders(parts)
             converted = _by_oxide(pack(parts), "xlsx")
             converted.warnings += [sheets.CUT] * is_cut + sheets.unsaved_formulas(parts)
             return converted

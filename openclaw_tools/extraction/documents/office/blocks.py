@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from html import escape
+from itertools import takewhile
 
 import anydoc
 
 EMPTY_CELL = "<td></td>"
 
+_MAX_TITLE_ROWS = 6
 _LIST_TYPES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 _STYLE_TAGS = {"code": "code", "bold": "strong", "italic": "em", "strike": "s"}
 
@@ -24,9 +26,21 @@ def table_html(rows: list[list[str]]) -> str:
     for line in map("".join, rows):
         if line != blank or (lines and lines[-1] != blank):  # one blank row parts two blocks well enough
             lines.append(line)
+    titles = _take_titles(lines, blank)
     if lines and "span=" not in lines[0]:
         lines[0] = lines[0].replace("<td>", "<th>").replace("</td>", "</th>")
-    return f"<table><tr>{'</tr><tr>'.join(lines)}</tr></table>"
+    captions = "".join(f"<caption>{title}</caption>" for title in titles)
+    return f"<table>{captions}<tr>{'</tr><tr>'.join(lines)}</tr></table>"
+
+
+def _take_titles(lines: list[str], blank: str) -> list[str]:
+    """Take off the rows of one value above the header of a table that has three columns or more."""
+    padding = blank.removeprefix(EMPTY_CELL)
+    top = list(takewhile(lambda line: line.startswith("<td>") and line.endswith(padding), lines))
+    if padding.count(EMPTY_CELL) < 2 or len(top) > min(_MAX_TITLE_ROWS, len(lines) - 2):
+        return []
+    del lines[: len(top)]
+    return [line.removesuffix(padding)[len("<td>") : -len("</td>")] for line in top if line != blank]
 
 
 def cell_html(content: str, rows: int = 1, columns: int = 1) -> str:

@@ -5,8 +5,12 @@ import re
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, tostring
 
+import turbohtml
+from turbohtml.cssom import computed_style
+
 from openclaw_tools.extraction.decoding import decode
 from openclaw_tools.extraction.documents.office.archives import DAMAGED, Parts, parse_xml
+from openclaw_tools.extraction.html.load import parse
 from openclaw_tools.extraction.result import UnreadableDocument
 
 # Characters of private use carry raised and lowered text through anydoc.
@@ -22,8 +26,7 @@ _RTF_TOKEN = re.compile(
 _RTF_SCRIPTS = {b"super": _RAISED, b"sub": _LOWERED, b"nosupersub": "", b"plain": ""}
 _RTF_HIDING = {b"v": True, b"v1": True, b"v0": False, b"plain": False}
 
-_BODY = re.compile(r"<body\b[^>]*>(.*)</body>", re.DOTALL)
-_SELF_CLOSED = re.compile(r"<((?!br|hr)\w+)(\s[^<>]*)?/>")
+_SELF_CLOSED = re.compile(r"<((?!br|hr)\w+)(\s[^<>]*)?/>")  # XHTML may close any element so
 
 
 def prepare_odf(parts: Parts) -> str:
@@ -91,13 +94,21 @@ def read_epub(parts: Parts) -> tuple[str, str]:
         ]
     except LookupError:
         raise UnreadableDocument(DAMAGED) from None
-    styles = "".join(f"<style>{decode(parts[name], None)}</style>" for name in parts if name.endswith(".css"))
-    html = styles + "".join(
-        f"<div>{body[1]}</div>" for chapter in chapters if (body := _BODY.search(decode(chapter, None)))
-    )
-    return package.findtext(".//{*}title", ""), _SELF_CLOSED.sub(
-        r"<\1\2></\1>", html
-    )  # XHTML closes any element so
+    sheets = {posixpath.basename(name): decode(parts[name]) for name in parts if name.endswith(".css")}
+    return package.findtext(".//{*}title", ""), "".join(_chapter(decode(one), sheets) for one in chapters)
+
+
+def _chapter(xhtml: str, sheets: dict[str, str]) -> str:
+    """Return a chapter without what its styles hide. A book has no scripts that would show it again."""
+    linked = "".join(f"<style>{css}</style>" for name, css in sheets.items() if name in xhtml)
+    html = _SELF_CLOSED.sub(r"<\1\2></\1>", xhtml).replace("</head>", f"{linked}</head>", 1)
+    body = parse(html).find("body") or turbohtml.Element("body")
+    if "display" in html:
+        shown_or_not = body.select(":not(aside)")  # an aside is a note, which a tap opens
+        for element in [one for one in shown_or_not if computed_style(one).get("display") == "none"]:
+            element.extract()
+    body.tag = "div"
+    return body.html
 
 
 def _attributes(element: Element) -> dict[str, str]:

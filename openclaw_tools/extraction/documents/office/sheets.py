@@ -29,23 +29,53 @@ _MAX_PLAIN_SLOTS = 4_000_000
 
 _HEADING = re.compile(r"<h[12]>(.*?)</h[12]>")
 _TABLE = re.compile(r"<table>.*?</table>", re.DOTALL)
-_FILLED_CELL = re.compile(r"<t[dh]\b[^>]*>(?!\s*</t[dh]>|=)")  # "=" opens a formula whose value is empty
+# "=" opens a formula whose value is empty.
+_FILLED_CELL = re.compile(r"<caption>|<t[dh]\b[^>]*>(?!\s*</t[dh]>|=)")
 _CELL = re.compile(r"(<t[dh]\b[^>]*>)(.*?)(?=</t[dh]>)", re.DOTALL)
-_NO_WHOLE_PART = re.compile(
-    r">[^\w<.]{0,3}\.\d+[^\w<]{0,3}<"
-)  # in the format ".00", anydoc writes 1.51 as .51
+_NO_WHOLE_PART = re.compile(r"\.(?<![\d.]\.)\d")  # in the format ".00", anydoc writes 1.51 as .51
+_FORMAT = re.compile(rb'(?<=formatCode=")[^"]*')
+_POINT_FIRST = re.compile(rb"^[^#0?]*?(?=\.[#0?]+)")
+# "0.00;[Red]0.00" tells a negative number by its colour alone, unless a condition comes first.
+_RED_FOR_MINUS = re.compile(
+    rb"""(?P<condition>\[(?:&[lg]t;|[<>=])[ -~]{0,40}?)? ;\[red\]
+    (?= (?: \[\$[^\]]{0,20}\] | &quot; | [^-(;\#0\[] ){0,20}+ [\#0] )""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _TAG = re.compile("<[^>]*>")
 _INLINE_TAG = re.compile(r"<(?:a|sup|sub|s|del|strong|em)\b")
 _HIDDEN = re.compile(rb"""\shidden=["'](?:1|true)["'](?=[^<>]*>)""")
 _FORMULA_WITHOUT_VALUE = re.compile(
     rb"""<c\b(?![^>]*t=["']str)[^>]*><f\b[^>]*?(?:/>|>[^<]*</f>)(?:<v\s*/>|<v></v>)?</c>"""
 )
+_FORMULA_VALUE = re.compile(rb"(?:</f>|<f\b[^>]*/>)<v>([^<]+)</v>")
 
 
 def show_hidden_cells(parts: Parts) -> None:
     """Rows that are filtered out or folded away are still the sheet's data."""
     for name in filter(SHEET.fullmatch, parts):
         parts[name] = _HIDDEN.sub(b"", parts[name])
+
+
+def mend_formats(parts: Parts) -> None:
+    """Rewrite the number formats in which a value would lose its whole part or its sign."""
+    if styles := parts.get("xl/styles.xml"):
+        parts["xl/styles.xml"] = _FORMAT.sub(
+            lambda code: _with_minus(_POINT_FIRST.sub(rb"\g<0>0", code[0]), b";-"), styles
+        )
+
+
+def _with_minus(formats: bytes, minus: bytes) -> bytes:
+    return _RED_FOR_MINUS.sub(lambda red: red[0] if red["condition"] else minus, formats)
+
+
+def drop_placeholders(parts: Parts) -> None:
+    """XlsxWriter saves 0 as the value of every formula, and asks Excel to calculate them on opening."""
+    if b'fullCalcOnLoad="1"' not in parts.get("xl/workbook.xml", b""):
+        return
+    names = list(filter(SHEET.fullmatch, parts))
+    if {value for name in names for value in _FORMULA_VALUE.findall(parts[name])} == {b"0"}:
+        for name in names:
+            parts[name] = parts[name].replace(b"</f><v>0</v>", b"</f><v></v>")
 
 
 def unsaved_formulas(parts: Parts) -> list[str]:
@@ -60,6 +90,8 @@ def with_true_values(sections: list[str], data: bytes) -> list[str]:
     if slots > _MAX_PLAIN_SLOTS:
         return sections
     formatted = {}
+    if not data.startswith(b"PK") and b";[R" in data:
+        data = _with_minus(data, b';"-"""')  # of the same length, since records are found by their offsets
     if slots <= _MAX_FORMATTED_SLOTS and not any(map(OMISSION.search, sections)):
         try:
             formatted = _formatted_tables(data)
@@ -89,12 +121,13 @@ def _with_table(section: str, formatted: dict[str, str], plain: Callable[[], Cal
     name, old = name_of(section), found[0]
     new = formatted.get(name.strip()) or formatted.pop("", "")
     has_lost_cells = _filled(new) < _filled(old)  # hidden rows, or all if anydoc did not read the file
-    if has_lost_cells or _NO_WHOLE_PART.search(new):
+    suspects = len(_NO_WHOLE_PART.findall(new))
+    if has_lost_cells or suspects:
         with suppress(CalamineError):
-            new = _plain_table(
-                plain().get_sheet_by_name(name, load_merged_cells=True),
-                MAX_ROWS if OMISSION.search(section) else None,
-            )
+            sheet = plain().get_sheet_by_name(name, load_merged_cells=True)
+            values = _plain_table(sheet, MAX_ROWS if OMISSION.search(section) else None)
+            if has_lost_cells or len(_NO_WHOLE_PART.findall(values)) < suspects:  # else they are text: "No.5"
+                new = values
     return section.replace(old, _with_markup(new, old), 1) if _filled(new) else section
 
 

@@ -21,6 +21,7 @@ from openclaw_tools.extraction.documents.pdf.layout import (
     without_spans,
 )
 from openclaw_tools.extraction.documents.pdf.tables import aligned_tables
+from openclaw_tools.extraction.tables import count_header_rows
 
 # Distances are in ems.
 _USUAL_LEADING = 1.2
@@ -81,7 +82,7 @@ def repeat_headers(pages: list[PdfPage]) -> None:
                 list(map(is_figure, row)) for row in (start.rows[0], start.rows[-1], rest.rows[0])
             )
             if first == last and any(first) and not any(header):
-                rest.rows.insert(0, start.rows[0])
+                rest.rows[:0] = start.rows[: count_header_rows(start.rows)]
 
 
 def _take_typed_rules(page: PdfPage, body: Body) -> None:

@@ -36,7 +36,7 @@ def drop_running_text(pages: list[PdfPage], body: Body) -> None:
     recurring = [
         (page, span, key)
         for page, spans in margins
-        for span in spans
+        for span in dict.fromkeys([*spans, *_known_header(page, counts)])
         if counts[key := max(_keys(span, page), key=counts.__getitem__)] > 1
     ]
     pages_at = Counter(height for height, _ in {(key[0], page.number) for page, _, key in recurring})
@@ -77,6 +77,12 @@ def _margin_spans(page: PdfPage, body: Body) -> list[Span]:
     depth = _MARGIN * (page.top - page.bottom)
     outer = _set_off(lines, page.bottom, depth, body) + _set_off(lines[::-1], page.top, depth, body)
     return [span for line in outer for span in line.spans]
+
+
+def _known_header(page: PdfPage, counts: Counter[_Key]) -> list[Span]:
+    """Return the top line if all of it is in other pages' margins. Above a table it looks like a row."""
+    spans = max(page.lines, key=lambda line: line.baseline).spans if page.lines else []
+    return spans if all(any(counts[key] > 1 for key in _keys(span, page)) for span in spans) else []
 
 
 def _set_off(inwards: list[Line], edge: float, depth: float, body: Body) -> list[Line]:
