@@ -100,7 +100,8 @@ def with_true_values(sections: list[str], data: bytes) -> list[str]:
         except anydoc.ConvertError:
             pass
     plain = cache(lambda: CalamineWorkbook.from_filelike(BytesIO(data)))
-    return [_with_table(section, formatted, plain) for section in sections]
+    is_mended = b"xl/styles.xml" in data  # else its formats are binary
+    return [_with_table(section, formatted, plain, is_mended=is_mended) for section in sections]
 
 
 def _slots(section: str) -> int:
@@ -115,13 +116,15 @@ def name_of(section: str) -> str:
     return unescape(heading[1]) if heading else ""
 
 
-def _with_table(section: str, formatted: dict[str, str], plain: Callable[[], CalamineWorkbook]) -> str:
+def _with_table(
+    section: str, formatted: dict[str, str], plain: Callable[[], CalamineWorkbook], *, is_mended: bool
+) -> str:
     if not (found := _TABLE.search(section)):
         return section
     name, old = name_of(section), found[0]
     new = formatted.get(name.strip()) or formatted.pop("", "")
     has_lost_cells = _filled(new) < _filled(old)  # hidden rows, or all if anydoc did not read the file
-    suspects = len(_NO_WHOLE_PART.findall(new))
+    suspects = 0 if is_mended else len(_NO_WHOLE_PART.findall(new))
     if has_lost_cells or suspects:
         with suppress(CalamineError):
             sheet = plain().get_sheet_by_name(name, load_merged_cells=True)
