@@ -12,10 +12,11 @@ from openclaw_tools.fetch.content import off_loop
 from openclaw_tools.fetch.direct import Outcome
 from openclaw_tools.fetch.formats import charset_of
 from openclaw_tools.net.messages import Reply
+from openclaw_tools.output.sanitize import inert_page
 from openclaw_tools.output.shapes import FetchOutput, FetchResult
 
 # With less of a query's words than this in a page's main content, the rest of the page is searched too.
-_ENOUGH_OF_A_QUERY = 0.7
+ENOUGH_OF_A_QUERY = 0.7
 _RECENT_BYTES = 4 * 2**20
 _REPLY_BYTES = 4000  # a reply's headers and objects
 
@@ -29,17 +30,17 @@ class RecentHtml:
     """The replies that the latest pages were read from, which save a second download. For the loop thread."""
 
     def __init__(self) -> None:
-        self._replies: LRUCache[tuple[str | None, str], Reply] = LRUCache(
+        self._replies: LRUCache[tuple[str | None, str, str], Reply] = LRUCache(
             _RECENT_BYTES, getsizeof=lambda reply: len(reply.body) + _REPLY_BYTES
         )
 
     def keep(self, entry_name: str | None, outcome: Outcome) -> None:
         if outcome.reply and _is_main_content(outcome.output):
             with suppress(ValueError):  # it is too large
-                self._replies[entry_name, outcome.output.fetched_at] = outcome.reply
+                self._replies[entry_name, outcome.output.url, outcome.output.fetched_at] = outcome.reply
 
     def find(self, entry_name: str | None, page: FetchResult) -> Reply | None:
-        return self._replies.get((entry_name, page.fetched_at))
+        return self._replies.get((entry_name, page.url, page.fetched_at))
 
 
 async def widened(
@@ -51,7 +52,7 @@ async def widened(
     if not _is_main_content(page):
         return page
     in_main = await page_coverage(page, query)
-    if in_main.share >= _ENOUGH_OF_A_QUERY and in_main.has_names:
+    if in_main.share >= ENOUGH_OF_A_QUERY and in_main.has_names:
         return page
     # Most often the words are nowhere on the page, and finding that out costs a third of extracting it.
     if html and not await off_loop(len(html.body), lambda: in_main.may_grow_with(_visible_text(html))):
@@ -60,6 +61,14 @@ async def widened(
     if full.kind == "error" or await page_coverage(full, query) <= in_main:
         return page
     return replace(full, notes=(*full.notes, _FROM_THE_FULL_PAGE))
+
+
+async def as_plain_text(part: FetchResult) -> FetchResult:
+    """Return part of a full page without its markup. Its offsets still count in the Markdown."""
+    from openclaw_tools.extraction.documents.markdown import read_markdown
+
+    text = await off_loop(len(part.text), lambda: inert_page(read_markdown(part.text, "text").text))
+    return replace(part, text=text)
 
 
 def _visible_text(html: Reply) -> str:

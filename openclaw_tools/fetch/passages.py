@@ -26,12 +26,14 @@ class Excerpts(NamedTuple):
         matched: Whether any word of the query was found.
         missing_names: The names in the query that were not.
         notes: What else the caller should know.
+        share_found: How many of the query's words were found, from 0 to 1.
     """
 
     texts: list[str]
     matched: bool = True
     missing_names: Sequence[str] = ()
     notes: tuple[str, ...] = ()
+    share_found: float = 1
 
 
 def quoted(names: Sequence[str]) -> str:
@@ -64,7 +66,7 @@ def _select(
 ) -> Excerpts:
     # Sanitized again, since two harmless passages could join into a marker.
     texts = [sanitize(text) for text in ranking.select(max_chars, scores)]
-    return Excerpts(texts, ranking.matched, ranking.missing_names(), notes)
+    return Excerpts(texts, ranking.matched, ranking.missing_names(), notes, ranking.share_found())
 
 
 async def _rerank(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Mapping
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, TypedDict, get_args
@@ -18,7 +19,7 @@ from openclaw_tools.extraction.result import Mode
 from openclaw_tools.fetch.content import off_loop
 from openclaw_tools.fetch.delegate import choose_delegate
 from openclaw_tools.fetch.direct import DirectFetcher, Outcome
-from openclaw_tools.fetch.left_out import RecentHtml, widened
+from openclaw_tools.fetch.left_out import RecentHtml, as_plain_text, widened
 from openclaw_tools.fetch.paging import MIN_CHARS, matching, section, window
 from openclaw_tools.fetch.sections import anchored_section, titled_section
 from openclaw_tools.fetch.urls import read_url
@@ -79,9 +80,31 @@ class WholePage(Operation[FetchOutput]):
         self._delegate = choose_delegate(settings, limit)
         delegate = self._delegate.setup if self._delegate else None
         self._names = page_names(settings, self.direct.downloader.headers, limit, delegate)
+        self._recent = RecentHtml()
+        self._hits: RecentHtml | None = None
 
     def plan(self, call: Call, arguments: Mapping[str, Any]) -> Plan[FetchOutput]:
-        return self._plan_download(call, self._repair(arguments))
+        return self._plan_download(call, self._repair(arguments), self._hits)
+
+    def for_hits(self, call: Call) -> "WholePage":
+        """Return the operation for the hits of one search, which keeps their HTML for `with_rest`."""
+        operation = copy(self)
+        operation._hits = self._recent_for(call)
+        return operation
+
+    async def with_rest(
+        self, call: Call, page: FetchResult, arguments: Mapping[str, Any], query: str
+    ) -> FetchResult:
+        """Return the full page, if it has more of the query and its HTML is at hand. It makes no request."""
+        asked = self._repair(arguments)
+        html = self._hits.find(self._plan_download(call, asked).name, page) if self._hits else None
+        if html is None:
+            return page
+        return await widened(page, query, html, partial(self.direct.in_full, call, page, html, asked["url"]))
+
+    def _recent_for(self, call: Call) -> RecentHtml:
+        """The HTML of a page that is not cached is for this call alone."""
+        return self._recent if call.scope.keeps_pages and self._ttl else RecentHtml()
 
     def _repair(self, arguments: Mapping[str, Any]) -> Json:
         if self.obstacle:
@@ -153,14 +176,12 @@ class WebFetch(WholePage):
 
     def __init__(self, settings: Settings, limit: DomainLimit) -> None:
         super().__init__(settings, limit)
-        self._recent = RecentHtml()
         if not settings.browser:
             self.signature = self.signature.only(self.signature.parameters.keys() - {"render"})
 
     def plan(self, call: Call, arguments: Mapping[str, Any]) -> Plan[FetchOutput]:
         asked, fetch = self._repair(arguments), self._settings.fetch
-        # The HTML of a page that is not cached is for this call alone.
-        recent = self._recent if call.scope.keeps_pages and self._ttl else RecentHtml()
+        recent = self._recent_for(call)
         plan = self._plan_download(call, asked, recent)
         size = max(MIN_CHARS, min(asked.get("max_chars", fetch.max_chars), fetch.max_chars_cap))
         offset = asked.get("offset", 0)
@@ -190,7 +211,10 @@ class WebFetch(WholePage):
                 async with call.clock.timeout_at(call.deadline):
                     page = await widened(page, query, html, in_full)
             with call.span("rank"):
-                return await matching(page, query, offset, size, self._settings, call.seconds_left)
+                part = await matching(page, query, offset, size, self._settings, call.seconds_left)
+            if part.kind == "page" and (part.extract_mode, asked.get("extract_mode")) == ("full", "text"):
+                return await as_plain_text(part)
+            return part
         except TimeoutError:
             return timed_out(self._timeout).to_output(self.label)
 

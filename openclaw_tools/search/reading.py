@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from operator import is_not
 from typing import NamedTuple, TypeGuard
 
 from openclaw_tools.call.call import Call
@@ -11,6 +13,7 @@ from openclaw_tools.call.driver import Driver
 from openclaw_tools.call.steps import start
 from openclaw_tools.common.shares import fair_limit
 from openclaw_tools.extraction.passages import Candidate
+from openclaw_tools.fetch.left_out import ENOUGH_OF_A_QUERY
 from openclaw_tools.fetch.passages import Excerpts, choose_passages, quoted
 from openclaw_tools.fetch.urls import leads_to_front_page
 from openclaw_tools.fetch.web_fetch import WholePage
@@ -42,14 +45,27 @@ async def read_pages(
     """The same rows in the same order. One whose page cannot be read in time keeps its snippet."""
     urls = [row.url for row in found.results[: allowance.pages]]
     seconds = min(settings.page_timeout, call.seconds_left - _RANKING_S)
+    whole_page = whole_page.for_hits(call)
     downloads = await _download(call, urls, allowance.language, whole_page, seconds)
     pages = [downloads.get(row.url) for row in found.results]
-    candidates = _candidates(found.results, pages)
+
+    async def rank(pages: Sequence[FetchOutput | None]) -> Excerpts:
+        seconds = max(call.seconds_left, _RANKING_S)
+        return await _excerpts(_candidates(found.results, pages), found.query, allowance, settings, seconds)
+
+    async def with_rest(row: SearchResult, page: FetchOutput | None) -> FetchOutput | None:
+        arguments = {"url": row.url, "language": allowance.language}
+        return await whole_page.with_rest(call, page, arguments, found.query) if _is_read(page) else page
+
     try:
         with call.span("rank"):
-            excerpts = await _excerpts(
-                candidates, found.query, allowance, settings, max(call.seconds_left, _RANKING_S)
-            )
+            excerpts = await rank(pages)
+            if excerpts.missing_names or excerpts.share_found < ENOUGH_OF_A_QUERY:
+                with suppress(TimeoutError):  # the main content's passages stand
+                    async with call.clock.timeout_at(call.deadline):
+                        fuller = await asyncio.gather(*map(with_rest, found.results, pages))
+                    if any(map(is_not, fuller, pages)):
+                        excerpts, pages = await rank(fuller), fuller
     except TimeoutError:
         pages = [page and _late() for page in pages]
         excerpts = Excerpts(_cut_snippets(found.results, allowance))
@@ -112,6 +128,7 @@ async def _excerpts(
         any(part.matched for part in parts),
         [name for name in parts[0].missing_names if all(name in part.missing_names for part in parts)],
         tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        max(part.share_found for part in parts),
     )
 
 
@@ -156,6 +173,11 @@ def _shortfalls(pages: Sequence[FetchOutput | None], excerpts: Excerpts) -> list
         notes.append(f"These results could not be read, and have only their snippet: {', '.join(unread)}.")
     if partial:
         notes.append(f"Only part of these results could be read: {', '.join(partial)}.")
+    if full := [str(number) for number, page in read.items() if page.extract_mode == "full"]:
+        notes.append(
+            f"Part of the query is only outside the main content of these results: {', '.join(full)}. "
+            'Their offsets need extract_mode="full".'
+        )
     if read and not excerpts.matched:
         notes.append("Nothing on the pages matches the query, so their beginnings are shown.")
     if read and excerpts.missing_names:

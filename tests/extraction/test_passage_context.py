@@ -133,3 +133,12 @@ def test_the_page_number_outlasts_a_long_heading():
 
 def test_an_offset_inside_a_pdf_page_keeps_its_number():
     assert "[Page 5]" in excerpt(pdf(9), "owl", 100, start=pdf(9).index("An owl"))
+
+
+@pytest.mark.parametrize(
+    ("second_row", "is_header"),
+    [("| Town | 2010 | 2020 |", True), ("|  | 2010 | 2020 |", True), ("| Ely | 2010 | 2020 |", False)],
+)
+def test_part_of_a_table_keeps_the_row_under_a_heading_of_several_columns(second_row, is_header):
+    text = table(300, f"| Town | Population | Population |\n| --- | --- | --- |\n{second_row}\n")
+    assert (second_row in excerpt(text, "Town217", 400)) == is_header

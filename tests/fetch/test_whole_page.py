@@ -47,6 +47,11 @@ def test_a_query_finds_its_words_in_the_part_that_was_left_out(site, query, max_
     assert 'extract_mode="full"' in page.notes[0]
 
 
+def test_the_rest_is_plain_text_if_that_was_asked_for(site):
+    page = local().fetch(site.serve("/a", PAGE), query="opening hours", extract_mode="text")
+    assert ("17:30" in page.text, "Shop" in page.text, "](" in page.text) == (True, True, False)
+
+
 @pytest.mark.parametrize("word", ["Geb&uuml;hren", "<span>Ge</span>bühren", "Ge&shy;bühren", "GEBÜHREN"])
 def test_a_word_that_was_left_out_is_found_however_the_markup_spells_it(site, word):
     page = local().fetch(site.serve("/a", PAGE.replace("Brekke", word)), query="Gebühr")

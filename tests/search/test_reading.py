@@ -41,7 +41,9 @@ class Web(httpx.MockTransport):
         if host == "moved":
             return httpx.Response(302, headers={"location": "https://elsewhere.example.com/"})
         fact = f"<p>{FACT}</p>" if host.startswith("fact") else f"<p>This is {host}.</p>"
-        return httpx.Response(404 if host == "gone" else 200, html=f"<main>{FILLER}{fact}{FILLER}</main>")
+        side = "<footer>The chandlery opens at 07:30.</footer>" if host == "side" else ""
+        html = f"<main>{FILLER}{fact}{FILLER}</main>{side}"
+        return httpx.Response(404 if host == "gone" else 200, html=html)
 
     def client(self, **keywords):
         return WebClient("tavily", api_key="key", transport=self, **{"config": {}, **keywords})
@@ -189,3 +191,12 @@ def test_a_detected_provider_that_gives_an_answer_does_not_turn_reading_off(monk
     out = client.search("lambda", fetch_pages=True)
     assert (out.provider, out.results[0].fetched) == ("tavily", True)
     assert out.notes[0] == "gemini cannot run this search; tavily answered instead."
+
+
+@pytest.mark.parametrize("cache_ttl", [None, 0])
+def test_words_that_are_only_outside_the_main_content_are_found_with_no_further_request(cache_ttl):
+    site = Web("plain", "side")
+    out = site.client(cache_ttl=cache_ttl).search("when does the chandlery open", fetch_pages=True)
+    assert ["07:30" in row.snippet for row in out.results] == [False, True]
+    assert sorted(site.asked) == ["api", "plain", "side"]
+    assert "outside the main content of these results: 2." in out.notes[0]

@@ -65,6 +65,10 @@ class Ranking:
         self._found = {term for term in self._terms if term in self._scores.weights or snippets.count(term)}
         self.matched: bool = bool(self._found)
 
+    def share_found(self) -> float:
+        """Return the share of the query's words that are in a text or a snippet."""
+        return _share(self._terms, self._found)
+
     def missing_names(self) -> list[str]:
         """Return the names in the query that are in no text, title or snippet."""
         names = (name for name in query_names(self._query) if name.whole in self._terms)
@@ -136,11 +140,14 @@ def coverage(text: str, query: str) -> Coverage:
     text = drop_link_targets(text)
     folded = fold(text)
     found = {term for term in terms if term.search(text, folded)}
+    has_names = all(name.is_among(found) for name in query_names(query))
+    return Coverage(_share(terms, found), has_names, [term for term in terms if term not in found])
+
+
+def _share(terms: Sequence[Term], found: set[Term]) -> float:
     # A term that is only another spelling of a word, or half of one, has a lower weight and does not count.
     words = [term in found for term in terms if term.weight == 1]
-    share = sum(words) / len(words) if words else 1
-    has_names = all(name.is_among(found) for name in query_names(query))
-    return Coverage(share, has_names, [term for term in terms if term not in found])
+    return sum(words) / len(words) if words else 1
 
 
 def _start(page: SplitPage, snippet: str, room: int) -> str:

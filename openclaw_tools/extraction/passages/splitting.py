@@ -9,6 +9,7 @@ from operator import attrgetter
 
 from openclaw_tools.extraction.markdown import FENCED_CODE
 from openclaw_tools.extraction.passages.terms import UNSPACED
+from openclaw_tools.extraction.tables import count_header_rows
 
 GAP = "[…]"
 BREAK = "\n\n"
@@ -22,6 +23,7 @@ _MAX_LONG_LABEL_CHARS = 400
 _MAX_LABELS = 4
 _MAX_SENTENCES = 2000  # in a huge snippet, short sentences stay together
 _MAX_FRAME_CHARS = 4000
+_MAX_HEADER_LINES = 5
 _MAX_LEAD_IN_CHARS = 200
 _MAX_LIST_DEPTH = 6
 _PAGE_MARKER_LEVEL = 7
@@ -166,11 +168,21 @@ def _frame(block: re.Match[str]) -> Frame | None:
     """Return the frame of a table or code block, unless it has no body or is too long to repeat."""
     is_code = bool(block["fence"])
     opening = f"{block['opening'] or block['columns']}\n"
+    if not is_code:
+        opening += _further_header_rows(block)
     closing = f"\n{block['closing'] or block['fence']}" if is_code else ""
     start, end = block.start() + len(opening), block.start("closing") if block["closing"] else block.end()
     if len(opening + closing) > _MAX_FRAME_CHARS or is_blank(block.string, start, end):
         return None
     return Frame(opening, closing, block.span(), (start, end), counts_rows=not is_code)
+
+
+def _further_header_rows(table: re.Match[str]) -> str:
+    """Return the rows under the separator that go on with the header, as in a PDF's grid."""
+    *lines, _ = table[0][:_MAX_FRAME_CHARS].split("\n", _MAX_HEADER_LINES)  # the last may be cut short
+    del lines[1:2]
+    rows = [[cell.strip() for cell in line.split("|")[1:]] for line in lines]
+    return "".join(f"{line}\n" for line in lines[1 : count_header_rows(rows)])
 
 
 def _add_lead_ins(text: str, passages: list[Passage], start: int, end: int) -> None:
