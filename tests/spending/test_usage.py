@@ -21,7 +21,7 @@ def test_a_request_costs_and_a_hit_is_free(vendors, cache, tmp_path, monkeypatch
         paid, hit = client.search("q"), client.search("q")
     assert (paid.usage, paid.cached, hit.usage, hit.cached) == (ONE, False, Usage(), True)
     assert "usage" not in paid.to_dict()
-    assert not any(b"cost_usd" in path.read_bytes() for path in tmp_path.iterdir())
+    assert hit.first_cost.usage == ONE
 
 
 def test_retries_and_fallbacks_count_in_results_errors_and_events(vendors):
