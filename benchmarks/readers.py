@@ -7,6 +7,8 @@ import os
 import socket
 import sys
 import tempfile
+from contextlib import ExitStack
+from functools import partial
 
 from benchmarks import clients
 
@@ -15,6 +17,7 @@ CONCURRENCY = 32
 # The sites all resolve to the benchmark's own server.
 CONFIG = {"tools": {"web": {"fetch": {"ssrfPolicy": {"dangerouslyAllowPrivateNetwork": True}}}}}
 READING = {"fetch_pages": True}
+HELD_OPEN = ExitStack()  # until the worker ends
 
 
 def resolve_sites_to_loopback():
@@ -53,37 +56,37 @@ def llamaindex_tool(url):
 
 
 def mcp_tool(url):
-    """Through the official client, with the server in a child process."""
-    from contextlib import ExitStack
-
-    from anyio.from_thread import start_blocking_portal
-    from mcp import ClientSession, StdioServerParameters, stdio_client
-
-    stack = ExitStack()
-    config = stack.enter_context(tempfile.NamedTemporaryFile("w", buffering=1))  # noqa: SIM115
+    flags = ["--fetch-pages", f"--page-timeout={PAGE_TIMEOUT}"]
+    config = HELD_OPEN.enter_context(tempfile.NamedTemporaryFile("w", buffering=1))  # noqa: SIM115
     print(json.dumps(CONFIG), file=config)
-    server = StdioServerParameters(
-        command=sys.executable,
-        args=[
-            "-m",
-            __name__,
-            "mcp",
-            "--fetch-pages",
-            f"--page-timeout={PAGE_TIMEOUT}",
-            "--config",
-            config.name,
-        ],
-        env={**os.environ, "TAVILY_API_KEY": clients.KEY, "TAVILY_BASE_URL": url},
+    start = mcp_session(
+        mcp_child([sys.executable, "-m", __name__, "mcp", *flags, "--config", config.name], url)
     )
-    portal = stack.enter_context(start_blocking_portal())
-    streams = stack.enter_context(portal.wrap_async_context_manager(stdio_client(server)))
-    session = stack.enter_context(portal.wrap_async_context_manager(ClientSession(*streams)))
+
+    def search(query):
+        return start("web_search", {"query": query})
+
+    return lambda query: search(query).result(), lambda query: asyncio.wrap_future(search(query))
+
+
+def mcp_child(command, url):
+    """The transport to a server in a child process."""
+    from mcp import StdioServerParameters, stdio_client
+
+    env = {**os.environ, "TAVILY_API_KEY": clients.KEY, "TAVILY_BASE_URL": url}
+    return stdio_client(StdioServerParameters(command=command[0], args=command[1:], env=env))
+
+
+def mcp_session(transport):
+    """Return a function that starts a tool's call through the official client, and gives its future."""
+    from anyio.from_thread import start_blocking_portal
+    from mcp import ClientSession
+
+    portal = HELD_OPEN.enter_context(start_blocking_portal())
+    streams = HELD_OPEN.enter_context(portal.wrap_async_context_manager(transport))
+    session = HELD_OPEN.enter_context(portal.wrap_async_context_manager(ClientSession(*streams)))
     portal.call(session.initialize)
-
-    def start(query, held_open=stack):
-        return portal.start_task_soon(session.call_tool, "web_search", {"query": query})
-
-    return lambda query: start(query).result(), lambda query: asyncio.wrap_future(start(query))
+    return partial(portal.start_task_soon, session.call_tool)
 
 
 def markdown(html, url):

@@ -2,8 +2,8 @@
 
     python -m benchmarks.run [PART ...] [--rounds N] [--only "NAME;..."]
 
-The parts are reading, many, pdfs, search, cold, stores, batch, fetch and command. The first two need the
-saved pages in OPENCLAW_TOOLS_CORPUS, and the third some PDF manuals under /usr/share/doc.
+With no part named, the main ones run for one round each. Several need the saved pages in
+OPENCLAW_TOOLS_CORPUS, and those with PDFs some manuals under /usr/share/doc.
 Each client has a process of its own, the clients take turns within a round, and medians are shown.
 """
 
@@ -26,7 +26,7 @@ from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from benchmarks import clients, readers, server
+from benchmarks import clients, features, readers, server
 from tests.support.servers import free_port, running
 
 RTT = 40
@@ -77,7 +77,7 @@ class Bench:
                 yield query
 
         self.remote.reset(RTT)
-        with self.workers(readers.SEARCH_AND_READ if pages else ()) as workers:
+        with self.workers(readers.SEARCH_AND_READ) as workers:
             for name in self.turns(workers):
                 workers[name]("load", [*queries(cases[:2])], "async", 1)
                 measured = workers[name]("load", [*queries(cases)], "async", 1)
@@ -89,7 +89,7 @@ class Bench:
     def many(self):
         pages = self.real_pages()
         self.remote.reset(RTT)
-        for name in self.turns(readers.MANY_PAGES if pages else ()):
+        for name in self.turns(readers.MANY_PAGES):
             with self.worker(name) as ask:
                 for batch, size in enumerate((250, 1000, 1000)):
                     tag, cycle = next(self.tags), itertools.cycle(pages)
@@ -113,10 +113,8 @@ class Bench:
 
     def real_pages(self):
         """The address and the title of each saved page that is in UTF-8, as the server says they are."""
-        corpus = os.environ.get("OPENCLAW_TOOLS_CORPUS")
-        files = sorted(Path(corpus, "pages-wide/html").glob("*.gz")) if corpus else []
         pages = []
-        for file in files:
+        for file in sorted(Path(os.environ["OPENCLAW_TOOLS_CORPUS"], "pages-wide/html").glob("*.gz")):
             html = gzip.decompress(file.read_bytes()).decode(errors="replace")
             if "\ufffd" not in html and (title := re.search(r"<title[^>]*>([^<]{10,200})", html)):
                 pages.append((self.publish(file.stem, html.encode()), " ".join(title[1].split())))
@@ -176,7 +174,7 @@ class Bench:
 
     def fetch(self):
         pages = {
-            "Small page": [self.module_page("bisect", "heapq")] * 40,
+            "Small page": [self.module_page(*SMALL)] * 40,
             "Large page": [self.module_page(*LARGE)] * 2,
         }
         if corpus := os.environ.get("OPENCLAW_TOOLS_CORPUS"):
@@ -198,6 +196,38 @@ class Bench:
                     fresh = [f"{url}?{next(self.tags)}" for url in urls]
                     measured = workers[name]("load", fresh, mode, width, allowed_failures=len(urls) // 30)
                     self.samples[name][f"{label}, {mode}, pages/s"].append(measured["per_s"])
+
+    def features(self):
+        cases = {}  # the arguments of each call, and how many such calls are timed
+        for size, modules, rows, pdf_pages, calls in [
+            ("small", SMALL, 20, 3, 40),
+            ("large", LARGE, 5000, 100, 3),
+        ]:
+            page = self.module_page(*modules)
+            kinds = {
+                "Page": {"url": page},
+                "Full": {"url": page, "extract_mode": "full"},
+                "Query": {"url": page, "query": "how to insert an item"},
+                "Absent query": {"url": page, "query": "zebra crossing"},
+                "Table": {"url": self.publish(f"{size}-table", features.table_page(rows))},
+                "Sheet": {"url": self.publish(f"{size}.xlsx", features.workbook(rows))},
+            }
+            for pdf in small_pdfs(1, pdf_pages):
+                kinds["PDF"] = {"url": self.publish(f"{size}.pdf", pdf)}
+            cases |= {f"{kind}, {size}": (arguments, calls) for kind, arguments in kinds.items()}
+
+        def fresh(arguments, calls):
+            return [{**arguments, "url": f"{arguments['url']}?{next(self.tags)}"} for _ in range(calls)]
+
+        self.remote.reset()
+        with self.workers(features.INTERFACES) as workers:
+            for ask in workers.values():
+                ask("load", [fresh(arguments, 1)[0] for arguments, _ in cases.values()], "sync", 1)
+            for (case, (arguments, calls)), name in itertools.product(cases.items(), self.turns(workers)):
+                measured = workers[name](
+                    "load", fresh(arguments, 1 if name == "Command" else calls), "sync", 1
+                )
+                self.samples[case][name].append(measured["cpu_ms"])
 
     def command(self):
         program = shutil.which("openclaw-tools", path=Path(sys.executable).parent)
@@ -256,7 +286,6 @@ class Bench:
             name: {column: statistics.median(runs) for column, runs in row.items()}
             for name, row in self.samples.items()
         }
-        self.samples.clear()
         if not medians:
             return {}
         columns = list(next(iter(medians.values())))
@@ -290,23 +319,44 @@ def small_pdfs(count, pages=3):
     return list(itertools.islice(filter(None, in_turn), count))
 
 
+SMALL = ("bisect", "heapq")
 LARGE = ("decimal", "argparse", "typing", "tarfile", "logging")
-PARTS = ["reading", "many", "pdfs", "search", "cold", "stores", "batch", "fetch", "command"]
+TIMED = ["search", "reading", "many", "fetch", "pdfs", "features", "cold", "command", "stores", "batch"]
+QUICK = ["search", "reading", "many", "fetch", "pdfs", "command"]
+# The parts that are modules of their own, with their arguments.
+MODULES = {"tokens": [], "sites": []}
+CORPUS_MODULES = {"turns": [], "evidence": ["questions"], "extraction": [], "documents": [], "claims": []}
+ROUNDS = 5
+
+
+def time_part(part, rounds, only):
+    with tempfile.TemporaryDirectory() as folder, server.started(folder) as remote:
+        bench = Bench(remote, Path(folder), rounds, only)
+        getattr(bench, part)()
+        return bench.report()
 
 
 def main():
+    modules = MODULES | CORPUS_MODULES
+    every_part = [*TIMED, *modules]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=PARTS)
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--only", type=lambda names: names.split(";"))
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"all, {', '.join(every_part)}")
+    parser.add_argument("--rounds", type=int, help=f"{ROUNDS} if a part is named, and else 1")
+    parser.add_argument("--only", type=lambda names: names.split(";"), help="the clients to run")
     parser.add_argument("--chart", type=Path, help="draw the search throughput to this SVG file")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, server.started(folder) as remote:
-        bench = Bench(remote, Path(folder), arguments.rounds, arguments.only)
-        for part in arguments.parts:
-            getattr(bench, part)()
-            medians = bench.report()
-            if part == "search" and arguments.chart:
+    if unknown := set(arguments.parts) - {"all", *every_part}:
+        parser.error(f"There is no part {unknown.pop()}. Choose from all, {', '.join(every_part)}.")
+    rounds = arguments.rounds or (ROUNDS if arguments.parts else 1)
+    for part in every_part if "all" in arguments.parts else arguments.parts or QUICK:
+        print(f"## {part}\n", flush=True)
+        if part in ("reading", "many", *CORPUS_MODULES) and not os.environ.get("OPENCLAW_TOOLS_CORPUS"):
+            print("Left out, since OPENCLAW_TOOLS_CORPUS is not set.\n")
+        elif part in modules:
+            subprocess.run([sys.executable, "-m", f"benchmarks.{part}", *modules[part]], check=True)
+        else:
+            medians = time_part(part, rounds, arguments.only)
+            if part == "search" and arguments.chart and rounds >= ROUNDS:
                 from benchmarks.chart import draw
 
                 draw(medians, list(SEARCHES)[:2], arguments.chart)

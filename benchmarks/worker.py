@@ -9,9 +9,10 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks import clients, readers
+from benchmarks import clients, features, readers
 
 MARK = "served on loopback"
+READERS = readers.ALL | features.INTERFACES
 
 
 def failed(result):
@@ -21,18 +22,19 @@ def failed(result):
 
 
 def cpu_time():
-    """With that of child processes, such as the MCP server."""
+    """With that of child processes, such as the MCP server or a command that has ended."""
     import psutil
 
     children = psutil.Process().children(recursive=True)
-    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in children)
+    ended = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    return time.process_time() + ended + sum(sum(child.cpu_times()[:4]) for child in children)
 
 
 class Worker:
     def __init__(self, name, url):
-        self.url, self.searches = url, name not in clients.FETCHERS | readers.ALL
-        self.call, self.acall = (clients.ALL | readers.ALL)[name](url)
-        self.cpu_time = cpu_time if name in readers.ALL else time.process_time
+        self.url, self.searches = url, name not in clients.FETCHERS | READERS
+        self.call, self.acall = (clients.ALL | READERS)[name](url)
+        self.cpu_time = cpu_time if name in READERS else time.process_time
         self.loop = asyncio.new_event_loop()
 
     def load(self, inputs, mode, concurrency):
@@ -100,6 +102,7 @@ def main():
     for line in sys.stdin:
         method, *arguments = json.loads(line)
         print(json.dumps(getattr(worker, method)(*arguments)), file=answers, flush=True)
+    readers.HELD_OPEN.close()
     os._exit(0)  # some peers leave threads behind
 
 
