@@ -44,7 +44,7 @@ class Extracted:
         author: The author's name.
         obstacle: Why this is not the page that a reader would see: a sentence, with a typed `cause`.
         redirect: The absolute address that the page sends its reader on to, by a refresh or a frame.
-        links: Where a web page leads; None for other formats.
+        links: Where a web page leads, if that was asked for; None for other formats.
         anchors: Where in `text` each fragment of the page's address points.
     """
 

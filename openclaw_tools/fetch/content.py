@@ -19,7 +19,9 @@ _small_jobs = Workers(2)
 _large_jobs = Workers(1)  # each thread keeps the memory of the largest page that it has parsed
 
 
-async def read_content(reply: Reply, format: Format, mode: Mode) -> ParsedDocument:
+async def read_content(
+    reply: Reply, format: Format, mode: Mode, *, with_links: bool = False
+) -> ParsedDocument:
     """Return the text of a reply. Raises a `Failure` that says why there is none."""
     if reply.cut and format in BINARY_FORMATS:
         advice = "Part of such a file cannot be read. Try another source, or a larger maxResponseBytes."
@@ -27,7 +29,7 @@ async def read_content(reply: Reply, format: Format, mode: Mode) -> ParsedDocume
     refresh = reply.headers.get("refresh")
     # JSON is UTF-8 whatever its header says (RFC 8259), but an old server's may really be Latin-1.
     charset = "utf-8" if format in ("json", "notebook") and _is_utf_8(reply.body) else charset_of(reply)
-    return await read_document(RawDocument(reply.body, format, reply.url, mode, charset, refresh))
+    return await read_document(RawDocument(reply.body, format, reply.url, mode, charset, refresh, with_links))
 
 
 async def read_document(document: RawDocument) -> ParsedDocument:

@@ -80,7 +80,7 @@ class DirectFetcher:
         site: Site | None = None,
         render: bool = False,
     ) -> Outcome:
-        """Return by the deadline, and raise nothing."""
+        """Return by the deadline, and raise nothing. With its own `site`, a crawl gets the links too."""
         started, seconds = time.monotonic(), deadline - call.clock.time()
         auth, passwords = take_basic_auth(address := ada_url.URL(url))
         headers = {**auth, **_preferences(mode, language)}
@@ -95,7 +95,7 @@ class DirectFetcher:
         content = None
         try:
             async with call.clock.timeout_at(deadline):
-                reply, content, extractor = await self._arrive(call, exchange, mode, renderer)
+                reply, content, extractor = await self._arrive(call, exchange, mode, renderer, bool(site))
                 secrets = [*passwords, *self._secrets(call)]
                 private = bool(secrets or call.sign_ins.sent) or _is_private(exchange, reply)
                 if advice := self._why_unusable(content, extractor):
@@ -141,7 +141,7 @@ class DirectFetcher:
             return Failure("bad_reply", _UNREADABLE, repr(error)).to_output("web_fetch", secrets)
 
     async def _arrive(
-        self, call: Call, exchange: Exchange, mode: Mode, renderer: Renderer | None
+        self, call: Call, exchange: Exchange, mode: Mode, renderer: Renderer | None, with_links: bool
     ) -> tuple[Reply, Extracted, str]:
         """Return the first page that does not send its reader on, with its content and its extractor."""
         while True:
@@ -154,7 +154,7 @@ class DirectFetcher:
             format, content = "html", Extracted("", "")
             if detected != "html" or self._reads_html:
                 with call.span("extract"):
-                    format, content = await read_content(reply, detected, mode)
+                    format, content = await read_content(reply, detected, mode, with_links=with_links)
             if renderer and format == "html":
                 reply, content = await renderer.read(reply, content)
             if not content.redirect:

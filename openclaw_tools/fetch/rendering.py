@@ -107,7 +107,7 @@ class Renderer:
             ):
                 async for snapshot in snapshots:
                     reply = _as_reply(snapshot, requests)
-                    content = (await read_content(reply, "html", self.mode)).content
+                    content = (await read_content(reply, "html", self.mode, with_links=True)).content
                     if content.redirect or not is_shell(content):
                         return reply, content
         if snapshot.unfinished:

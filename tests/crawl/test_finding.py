@@ -181,7 +181,9 @@ def test_a_canonical_link_drops_only_a_variant_by_query(docs, web):
 def test_a_route_is_a_page_and_its_headings_are_not():
     url = "https://docs.example/#/tides"
     content = extract(
-        html("Tides", "#/tides?id=times", "#/ship?id=3", text='<b id="times">Times</b>'), url=url
+        html("Tides", "#/tides?id=times", "#/ship?id=3", text='<b id="times">Times</b>'),
+        url=url,
+        with_links=True,
     )
     assert page_links(content, url, obey_nofollow=True, routes=True) == [
         url,

@@ -37,6 +37,7 @@ class RawDocument:
         url: Where it came from, to make its links absolute.
         charset: The charset of the Content-Type header.
         refresh: The value of the Refresh header.
+        with_links: Whether a web page's links are wanted too.
     """
 
     data: bytes = field(repr=False)
@@ -45,6 +46,7 @@ class RawDocument:
     mode: Mode = "markdown"
     charset: str | None = None
     refresh: str | None = None
+    with_links: bool = False
 
     @property
     def needs_child(self) -> bool:
@@ -68,10 +70,15 @@ class RawDocument:
         if self.format == "html":
             from openclaw_tools.extraction.html.page import extract
 
-            return ParsedDocument(
-                "html",
-                extract(self.data, url=self.url, mode=self.mode, encoding=self.charset, refresh=self.refresh),
+            page = extract(
+                self.data,
+                url=self.url,
+                mode=self.mode,
+                encoding=self.charset,
+                refresh=self.refresh,
+                with_links=self.with_links,
             )
+            return ParsedDocument("html", page)
         if self.format in BINARY_FORMATS:
             format, binary = self._read_binary()
             return ParsedDocument(format, _within_limit(binary))

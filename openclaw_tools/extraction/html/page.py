@@ -36,6 +36,7 @@ def extract(
     mode: Mode = "markdown",
     encoding: str | None = None,
     refresh: str | None = None,
+    with_links: bool = False,
 ) -> Extracted:
     """Return the title and main content of a page, without navigation, boilerplate or hidden text.
 
@@ -49,10 +50,13 @@ def extract(
             Markdown of all that a reader sees, navigation and side columns included.
         encoding: The charset of the Content-Type header. An unknown label is ignored.
         refresh: The value of the Refresh header, which counts as a `<meta>` refresh does.
+        with_links: Whether to fill in `links`, which a crawler needs.
     """
     if mode not in get_args(Mode):
         raise ValueError(f"mode must be 'markdown', 'text' or 'full', not {mode!r}")
-    return extract_without(frozenset(), html, url=url, mode=mode, encoding=encoding, refresh=refresh)
+    return extract_without(
+        frozenset(), html, url=url, mode=mode, encoding=encoding, refresh=refresh, with_links=with_links
+    )
 
 
 def extract_without(
@@ -63,6 +67,7 @@ def extract_without(
     mode: Mode = "markdown",
     encoding: str | None = None,
     refresh: str | None = None,
+    with_links: bool = False,
 ) -> Extracted:
     """`extract` with some of `RULE_NAMES` switched off, to measure what they are worth."""
     source, cut_chars = read_source(html, encoding)
@@ -72,7 +77,7 @@ def extract_without(
     base_url = document.base_url(url) if document.select_one("base") else url
     schema = read_schema(document)
     credits = Credits(document, schema, url)
-    links = read_links(document, base_url)
+    links = read_links(document, base_url) if with_links else None
     redirect = find_redirect(document, url, base_url, refresh)
 
     frame_text = 0 if SITE_FRAME in rules else drop_site_frame(document)

@@ -22,7 +22,8 @@ def find_hidden_by_sheet(document: Document) -> list[Element]:
     if not suspects:
         return []
     code = " ".join(element.text for element in document.select("style, script"))
-    final = ", ".join(selector for selector, name in names.items() if _mentions(name, code) == 1)
+    used = (selector for selector in names if any(element.matches(selector) for element in suspects))
+    final = ", ".join(selector for selector in used if _is_mentioned_once(names[selector], code))
     return [element for element in suspects if final and element.matches(final)]
 
 
@@ -45,5 +46,6 @@ def _stays_hidden(element: Element) -> bool:
     return bool(element.text.strip()) and not element.select_one("div, table")
 
 
-def _mentions(name: str, code: str) -> int:
-    return len(re.findall(rf"{name}(?![\w-])(?<![\w-]{name})", code))
+def _is_mentioned_once(name: str, code: str) -> bool:
+    mentions = re.finditer(rf"{name}(?![\w-])(?<![\w-]{name})", code)
+    return len(list(islice(mentions, 2))) == 1

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable
+from typing import cast
 
 from turbohtml import Document, Element
 
@@ -12,7 +13,7 @@ _FOR_SCREEN_READERS = frozenset(
 )
 _ALWAYS_HIDING = _FOR_SCREEN_READERS | {"invisible"}
 _NOT_DISPLAYED = frozenset({"hidden", "d-none"})
-_HIDING = ", ".join(f"[class~={name} i]" for name in sorted(_ALWAYS_HIDING | _NOT_DISPLAYED))
+_HIDING = sorted(_ALWAYS_HIDING | _NOT_DISPLAYED)
 # Tailwind's "md:block" and Bootstrap's "d-md-block" hold from that width up, so the widest one wins.
 _WIDTHS = ("sm", "md", "lg", "xl")
 _DISPLAY_FROM_WIDTH = re.compile(
@@ -49,7 +50,10 @@ _OWN_FONT_SIZE = re.compile(r"\d+(?:\.\d+)?(?:px|pt|rem)|\.\d+rem|(?:x+-)?(?:sma
 
 def find_hidden_by_class(document: Document) -> list[Element]:
     """Return the elements that a class name hides."""
-    suspects = document.select(_HIDING)
+    # Each name in a selector is tried on every element, and a page uses few of them.
+    in_use = " ".join(set(cast(list[str], document.xpath("//@class")))).lower()
+    selector = ", ".join(f"[class~={name} i]" for name in _HIDING if name in in_use)
+    suspects = document.select(selector) if selector else []
     return [element for element in suspects if hidden_by_class(element.attr("class") or "")]
 
 
