@@ -34,18 +34,9 @@ live: .venv/.dev
 	OPENCLAW_TOOLS_LIVE=1 $(BIN)/pytest --force-enable-socket --record-mode=rewrite \
 		tests/test_cassettes.py tests/native/test_passthrough_cassette.py
 
-bench: .venv-bench/.ready .venv-crawl4ai/.ready
-	$(BENCH)/python -m benchmarks.run --chart docs/throughput.svg
-	$(BENCH)/python -m benchmarks.tokens
-	$(BENCH)/python -m benchmarks.sites
-	$(BENCH)/python -m benchmarks.browser --peers .venv-crawl4ai/bin/python
-ifdef OPENCLAW_TOOLS_CORPUS
-	$(BENCH)/python -m benchmarks.turns
-	$(BENCH)/python -m benchmarks.evidence questions
-	$(BENCH)/python -m benchmarks.extraction
-	$(BENCH)/python -m benchmarks.documents
-	$(BENCH)/python -m benchmarks.claims
-endif
+# About five minutes. PART=reading runs one part in full, and PART=all every one.
+bench: .venv-bench/.ready $(if $(filter all browser,$(PART)),.venv-crawl4ai/.ready)
+	$(BENCH)/python -m benchmarks.run $(PART) --chart docs/throughput.svg
 
 soak: .venv/.dev
 	$(BIN)/python -W error -m benchmarks.soak

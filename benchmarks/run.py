@@ -324,7 +324,7 @@ LARGE = ("decimal", "argparse", "typing", "tarfile", "logging")
 TIMED = ["search", "reading", "many", "fetch", "pdfs", "features", "cold", "command", "stores", "batch"]
 QUICK = ["search", "reading", "many", "fetch", "pdfs", "command"]
 # The parts that are modules of their own, with their arguments.
-MODULES = {"tokens": [], "sites": []}
+MODULES = {"tokens": [], "sites": [], "browser": ["--peers", ".venv-crawl4ai/bin/python"]}
 CORPUS_MODULES = {"turns": [], "evidence": ["questions"], "extraction": [], "documents": [], "claims": []}
 ROUNDS = 5
 
