@@ -7,7 +7,7 @@ import os
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, suppress
 from contextvars import Context
-from typing import IO, TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypeVar
 from weakref import WeakSet
 
 from openclaw_tools.host import loop
@@ -63,11 +63,6 @@ _FLAGS = (
 )
 
 
-class _Opened(NamedTuple):
-    page: Page
-    running: asyncio.Task[_Running]
-
-
 class Chromium:
     """One browser program, which runs only while it is needed. It is used on the network loop alone."""
 
@@ -75,55 +70,48 @@ class Chromium:
         self._program = program
         self._free = asyncio.Semaphore(PAGES_AT_ONCE)
         self._open_pages = 0
-        self._running: asyncio.Task[_Running] | None = None
+        self._process: _Process | None = None
         self._idle: asyncio.TimerHandle | None = None
         self._closing: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
-    async def page(self, user_agent: str, queueing: AbstractContextManager[None]) -> AsyncIterator[Page]:
+    async def page(self, queueing: AbstractContextManager[None]) -> AsyncIterator[Page]:
         """A blank page that shares nothing with any other. The wait for a turn is inside `queueing`."""
         with queueing:
             await self._free.acquire()
         self._open_pages += 1
         # Opening and closing are tasks of their own, so that a deadline leaves neither half done.
-        opening = _detached(self._open(user_agent))
+        opening = _detached(self._open_page())
         try:
-            yield (await asyncio.shield(opening)).page
+            page, _ = await asyncio.shield(opening)
+            yield page
         finally:
             self._close_later(self._close_page(opening))
 
     async def close(self) -> None:
         """End the process, unless a page is being rendered."""
-        if self._closing:
-            await asyncio.wait(self._closing)
+        await self._finish_closing()
         self._stop_if_idle()
-        if self._closing:
-            await asyncio.wait(self._closing)
+        await self._finish_closing()
 
-    async def _open(self, user_agent: str) -> _Opened:
-        try:
-            return await self._new_page(user_agent)
-        except Failure:
-            raise
-        except Exception:  # it has crashed since the last page
-            return await self._new_page(user_agent)
-
-    async def _new_page(self, user_agent: str) -> _Opened:
-        running = self._running = self._running or _detached(_Running.start(self._program))
+    async def _open_page(self, *, retry: bool = True) -> tuple[Page, _Process]:
+        process = self._process = self._process or _Process(self._program)
         loop.hold(self)
         try:
-            return _Opened(await asyncio.wait_for((await running).new_page(user_agent), _STUCK_S), running)
-        except Exception:
-            self._stop(running)
-            raise
+            return await process.open_page(), process
+        except Exception as error:
+            self._stop(process)
+            if isinstance(error, Failure) or not retry:
+                raise
+        return await self._open_page(retry=False)  # it had crashed since the last page
 
-    async def _close_page(self, opening: asyncio.Task[_Opened]) -> None:
+    async def _close_page(self, opening: asyncio.Task[tuple[Page, _Process]]) -> None:
         with suppress(Exception):  # it did not open
-            page, running = await opening
+            page, process = await opening
             try:
-                await asyncio.wait_for(page.context.close(), _STUCK_S)
+                await process.close_page(page)
             except Exception:
-                self._stop(running)
+                self._stop(process)
         self._open_pages -= 1
         self._free.release()
         if self._idle:
@@ -131,65 +119,85 @@ class Chromium:
         self._idle = asyncio.get_running_loop().call_later(IDLE_S, self._stop_if_idle)
 
     def _stop_if_idle(self) -> None:
-        if not self._open_pages:
-            self._stop(self._running)
+        if self._process and not self._open_pages:
+            self._stop(self._process)
 
-    def _stop(self, running: asyncio.Task[_Running] | None) -> None:
-        async def stop(started: asyncio.Task[_Running]) -> None:
-            with suppress(Failure):
-                await (await started).stop()
-
-        if running and running is self._running:
-            self._running = None
-            self._close_later(stop(running))
+    def _stop(self, process: _Process) -> None:
+        if process is self._process:
+            self._process = None
+            self._close_later(process.stop())
 
     def _close_later(self, work: Coroutine[Any, Any, None]) -> None:
         task = _detached(work)
         self._closing.add(task)
         task.add_done_callback(self._closing.discard)
 
+    async def _finish_closing(self) -> None:
+        if self._closing:
+            await asyncio.wait(self._closing)
 
-class _Running:
-    """A browser, and Playwright's driver. That ends the browser when its input closes, as at `kill -9`."""
 
-    def __init__(self, browser: Browser, cleanup: AsyncExitStack) -> None:
-        self._browser = browser
-        self._cleanup = cleanup
+class _Process:
+    """One run of the browser. Playwright's driver ends it when its input closes, as it does at `kill -9`."""
 
-    @classmethod
-    async def start(cls, program: str) -> _Running:
+    def __init__(self, program: str) -> None:
+        self._cleanup = AsyncExitStack()
+        self._has_ended = asyncio.get_running_loop().create_future()
+        self._browser = _detached(self._launch(program))
+        self._spare: asyncio.Task[Page] | None = None
+
+    async def open_page(self) -> Page:
+        """Take the page that was opened ahead, and open the next while this one is read."""
+        spare, self._spare = self._spare, None
+        page = await (spare or self._new_page())
+        await self._promptly(page.context.cookies())  # fails if the browser has crashed meanwhile
+        self._spare = self._spare or _detached(self._new_page())
+        return page
+
+    async def close_page(self, page: Page) -> None:
+        await self._promptly(page.context.close())
+
+    async def stop(self) -> None:
+        await asyncio.wait([self._browser])
+        with suppress(Exception):  # it may have crashed
+            await asyncio.wait_for(self._cleanup.aclose(), _STUCK_S)
+
+    async def _launch(self, program: str) -> Browser:
         from playwright.async_api import async_playwright
 
         is_root = hasattr(os, "geteuid") and os.geteuid() == 0
         try:
-            async with AsyncExitStack() as cleanup:
-                playwright = await cleanup.enter_async_context(driver := async_playwright())
-                _note_input(driver)
-                browser = await playwright.chromium.launch(
-                    executable_path=program,
-                    args=_FLAGS,
-                    chromium_sandbox=not is_root,  # as root it does not start with one
-                    timeout=1000 * _STUCK_S,
-                    handle_sigint=False,  # a program may well go on after Ctrl-C
-                )
-                cleanup.push_async_callback(browser.close)
-                return cls(browser, cleanup.pop_all())
+            playwright = await self._cleanup.enter_async_context(driver := async_playwright())
+            _note_input(driver)
+            browser = await playwright.chromium.launch(
+                executable_path=program,
+                args=_FLAGS,
+                chromium_sandbox=not is_root,  # as root it does not start with one
+                timeout=1000 * _STUCK_S,
+                handle_sigint=False,  # a program may well go on after Ctrl-C
+            )
         except Exception as error:
             raise _not_started(error) from None
+        self._cleanup.push_async_callback(browser.close)
+        browser.once("disconnected", self._has_ended.set_result)
+        return browser
 
-    async def new_page(self, user_agent: str) -> Page:
-        context = await self._browser.new_context(
-            user_agent=user_agent,
+    async def _new_page(self) -> Page:
+        opening = (await self._browser).new_context(
             viewport={"width": 1280, "height": 2000},  # tall, since some pages load only what is in view
             accept_downloads=False,
             service_workers="block",
             reduced_motion="reduce",
         )
-        return await context.new_page()
+        return await self._promptly((await self._promptly(opening)).new_page())
 
-    async def stop(self) -> None:
-        with suppress(Exception):  # it may have crashed
-            await asyncio.wait_for(self._cleanup.aclose(), _STUCK_S)
+    async def _promptly(self, step: Coroutine[Any, Any, T]) -> T:
+        """Await what a sound browser does at once. Playwright may wait for ever on one that has crashed."""
+        task = _detached(step)
+        await asyncio.wait([task, self._has_ended], timeout=_STUCK_S, return_when=asyncio.FIRST_COMPLETED)
+        if task.cancel():
+            raise TimeoutError
+        return task.result()
 
 
 def _not_started(error: Exception) -> Failure:
@@ -202,7 +210,9 @@ def _not_started(error: Exception) -> Failure:
 
 def _detached(work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
     """A task that serves every call, and so keeps no call's context alive."""
-    return asyncio.create_task(work, context=Context())
+    task = asyncio.create_task(work, context=Context())
+    task.add_done_callback(lambda _: task.cancelled() or task.exception())  # not logged, if nobody asks
+    return task
 
 
 _browsers: dict[str, Chromium] = {}

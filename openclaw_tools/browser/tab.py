@@ -154,11 +154,12 @@ async def open_tab(
 ) -> AsyncIterator[Tab]:
     """A tab that lasts for a block. A fault of the browser is raised as a `Failure`."""
     try:
-        async with browser.page(user_agent, queueing) as page:
+        async with browser.page(queueing) as page:
             session = await page.context.new_cdp_session(page)
             traffic = Traffic(session, answer)
             try:
-                await asyncio.gather(traffic.start(), page.add_init_script(_WATCH))
+                naming = session.send("Emulation.setUserAgentOverride", {"userAgent": user_agent})
+                await asyncio.gather(traffic.start(), page.add_init_script(_WATCH), naming)
                 yield Tab(page, session, traffic)
             finally:
                 traffic.stop()

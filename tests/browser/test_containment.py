@@ -11,10 +11,11 @@ from pathlib import Path
 
 import pytest
 import trustme
+from playwright.async_api import async_playwright
 
 from openclaw_tools.browser.process import QUIET_FLAGS
 from tests.support.browsing import browsing, by_name
-from tests.support.needs import module, program
+from tests.support.needs import program
 from tests.support.servers import Site
 
 SCRIPT = Path(__file__).with_name("channels.js").read_text()
@@ -63,7 +64,7 @@ def trial(request, tmp_path, monkeypatch):
 async def test_every_channel_gets_out_of_a_plain_browser(trial):
     url, listeners = trial
     assert len(CHANNELS) >= 19
-    async with module("playwright.async_api", "dev").async_playwright() as playwright:
+    async with async_playwright() as playwright:
         flags = [*QUIET_FLAGS, LOOPBACK_WEBRTC, "--ignore-certificate-errors"]
         browser = await playwright.chromium.launch(executable_path=program("chromium"), args=flags)
         await (await browser.new_page()).goto(url, wait_until="commit")

@@ -2,7 +2,9 @@
 
 import gzip
 import time
+from contextvars import ContextVar
 
+import httpx
 import pytest
 
 from openclaw_tools.fetch import page_requests
@@ -198,3 +200,23 @@ def test_a_page_that_was_read_without_a_sign_in_does_not_answer_a_user_who_has_o
     assert web.using(site_headers=SIGNED_IN).fetch(url).text == "Balance: 420 euros."
     assert web.fetch(url).text == "Nobody is signed in."
     assert web.using(site_headers=SIGNED_IN).fetch(url).text == "Balance: 420 euros."
+
+
+def test_scripts_and_sites_are_told_the_same_user_agent(site):
+    assert (
+        read(site, "show(`I am ${navigator.userAgent}.`)", user_agent="ferry/1.0").text == "I am ferry/1.0."
+    )
+
+
+def test_a_transport_gets_each_request_in_its_callers_context():
+    user = ContextVar("user")
+
+    def answer(request):
+        if request.url.path == "/":
+            return httpx.Response(200, html=app("show(await read('/name'))"))
+        return httpx.Response(200, text=f"Hello, {user.get()}.")
+
+    web = browsing(transport=httpx.MockTransport(answer), cache_ttl=0)
+    for name in ("first", "second"):
+        user.set(name)
+        assert web.fetch("http://127.0.0.1/").text == f"Hello, {name}."

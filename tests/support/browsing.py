@@ -1,7 +1,7 @@
 """Clients and pages for the tests of the browser. All clients of one program share one process."""
 
 from openclaw_tools import WebClient
-from tests.support.needs import module, program
+from tests.support.needs import program
 
 FACT = "The ferry leaves at half past nine."
 SHOW_FACT = f"show({FACT!r})"
@@ -9,7 +9,6 @@ SHOW_FACT = f"show({FACT!r})"
 
 def browsing(**keywords):
     """A client with a browser, which may read the test's own servers."""
-    module("playwright", "dev")
     defaults = {"config": {}, "private_hosts": ["127.0.0.1", "localhost"]}
     return WebClient(**{"browser": program("chromium-headless-shell"), **defaults, **keywords})
 
