@@ -387,3 +387,8 @@ def test_a_running_header_is_no_row_of_the_table_below_it():
     rows = "".join(at(72, 736 - 14 * n, f"Quay {n}") + at(300, 736 - 14 * n, f"{n}0") for n in range(1, 5))
     text = text_of(*[top + at(72, 500, "Text")] * 2, top + rows)
     assert (text.count("Annual report"), "| Quay 4 | 40 |" in text) == (1, True)
+
+
+def test_a_bitmap_font_keeps_its_dashes_and_ligatures_and_may_be_code():
+    page = at(72, 600, PROSE) + at(72, 500, "line 100\x15110 \x1cts", font="Nameless")
+    assert text_of(page) == f"{PROSE}\n\n```\nline 100–110 fits\n```"

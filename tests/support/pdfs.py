@@ -21,7 +21,10 @@ def drawn_pdf(*pages, rotate=0, outline=(), fields=(), unicode=None):
 
 
 def at(x, y, *parts, font="F1"):
-    """Draw text from a point. A part is a string, or `(text, size, rise)`. `font` may be "Bold" or "Code"."""
+    """Draw text from a point. A part is a string, or `(text, size, rise)`. `font` may be "Bold" or "Code".
+
+    The font "Nameless" stands for a bitmap font whose letters are all of one width.
+    """
     parts = [(part, 12, 0) if isinstance(part, str) else part for part in parts]
     shown = " ".join(f"/{font} {size} Tf {rise} Ts {_string(text)} Tj" for text, size, rise in parts)
     return f"BT {x} {y} Td {shown} ET "
@@ -89,6 +92,7 @@ def _assemble(pages, title, trailer="", rotate=0, outline=(), fields=(), unicode
         f"/{name} << /Type /Font /Subtype /Type1 /BaseFont /{base} >>"
         for name, base in [("Bold", "Helvetica-Bold"), ("Code", "Courier")]
     )
+    fonts += f"/Nameless << /Type /Font /Subtype /Type1 /FirstChar 0 /Widths [{'600 ' * 128}] >>"
     widgets = " ".join(f"{5 + 2 * len(pages) + index} 0 R" for index in range(len(fields)))
     for stream in pages:
         objects += [

@@ -1,6 +1,7 @@
 """A PDF page's runs as lines and spans, with what only position shows: exponents, indexes and gaps."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
@@ -32,6 +33,7 @@ _NUMBER = re.compile(r"[-−+]?[\d.]+")
 _FIGURES = re.compile(r"\d[%)*]? [-−+($]?\.?\d")
 _MAX_LABEL_CHARS = 50
 # Word takes its bullets from symbol fonts, whose characters have only private codes.
+_LIGATURE = re.compile("[ﬀ-ﬄ]")
 _SYMBOL_BULLET = re.compile("^[\uf0b7\uf0a7\uf0d8\uf076](?= |$)")
 _VERTICAL_SCRIPT = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 
@@ -220,6 +222,7 @@ def _cleaned(text: str) -> str:
         return text.strip()
     # PDFium may give a character outside the basic plane as two.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
     return _SYMBOL_BULLET.sub("•", strip_invisible(text).strip())
 
 

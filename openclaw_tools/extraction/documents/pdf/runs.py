@@ -30,6 +30,11 @@ _BOLD = re.compile(
     r"(?i:bold|black|heavy|demi|-medi(?!um))|^(?:CM|SF|EC)(?:SS)?(?:BX|SX|B\d)|(?:[a-z][TO]|-)Bd?I?$"
 )
 _MONOSPACED = re.compile(r"(?i)mono(?!type)|courier|consol|menlo|typewriter|code|NimbusMon|^\w{2,4}tt\d*$")
+_BITMAP = "Type 3 #"
+# TeX's bitmap fonts map nothing to Unicode, and keep their quotes, dashes and ligatures among the controls.
+_TEX_SIGNS = dict(zip("\x10\x11\x15\x16\x1b\x1c\x1d\x1e\x1f", "“”–—ﬀﬁﬂﬃﬄ", strict=True))
+_TEX_SIGN = re.compile(rf"[{''.join(_TEX_SIGNS)}](?<!\s\x15)")  # after a space, that one may be ≥
+_NARROW_THEN_WIDE = re.compile("[il][abdemnopu][a-z]")
 _MATH = re.compile(r"(?i)math|^(?:CM(?:MI|SY|EX|BSY)|MS[AB]M|MT(?:MI|SY|EX)|r?[tp]x(?:mi|sy|ex))")
 
 
@@ -77,6 +82,7 @@ class TextLayer:
         self._point = ctypes.byref(self._x), ctypes.byref(self._y)
         self._matrix, self._rectangle = raw.FS_MATRIX(), raw.FS_RECTF()
         self._fonts: dict[int, Font] = {}
+        self.text = _TEX_SIGN.sub(self._tex_sign, self.text)
         self.has_right_to_left = RIGHT_TO_LEFT.search(self.text) is not None
         if self.has_right_to_left and self._has_reversed_ligatures():
             self.text = _ARABIC_WORD.sub(self._with_ligatures_in_order, self.text)
@@ -153,11 +159,25 @@ class TextLayer:
             buffer = ctypes.create_string_buffer(256)
             raw.FPDFFont_GetBaseFontName(ctypes.cast(address, raw.FPDF_FONT), buffer, len(buffer))
             name = buffer.value.decode("latin-1").rpartition("+")[2]  # a subset's name has a prefix
-            name = name or f"Type 3 #{address}"
-            self._fonts[address] = Font(
-                name, *(bool(kind.search(name)) for kind in (_BOLD, _MONOSPACED, _MATH))
+            kinds = (bool(kind.search(name)) for kind in (_BOLD, _MONOSPACED, _MATH))
+            self._fonts[address] = (
+                Font(name, *kinds)
+                if name
+                else Font(f"{_BITMAP}{address}", False, self._is_even(address), False)
             )
         return self._fonts[address]
+
+    def _tex_sign(self, control: re.Match[str]) -> str:
+        is_bitmap = self._font(self._owner(control.start())).name.startswith(_BITMAP)
+        return _TEX_SIGNS[control[0]] if is_bitmap else control[0]
+
+    def _is_even(self, font: int) -> bool:
+        """Whether a narrow and a wide letter take the same room. A bitmap font has no telling name."""
+        for letters in _NARROW_THEN_WIDE.finditer(self.text):
+            if _font_of(ctypes.c_void_p(self._owner(letters.start()))) == font:
+                first, second, third = map(self._position, range(*letters.span()))
+                return math.isclose(math.dist(first, second), math.dist(second, third), rel_tol=0.1)
+        return False
 
 
 def _character(code: int) -> str:
