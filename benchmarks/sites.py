@@ -1,4 +1,4 @@
-"""Crawling and searching Debian's manuals, beside Scrapy with trafilatura. docs/sites.md has the method."""
+"""Crawling and searching Debian's manuals, beside Scrapy. docs/benchmarks.md has the method."""
 
 import argparse
 import csv

@@ -161,10 +161,10 @@ class Visitor:
         is_wanted = "noindex" not in asked and not _is_variant(url, content)
         page = replace(output, url=url, final_url=url) if is_wanted else None
         # What scripts have made of a page may change while its HTML stays the same.
-        return Visit(url, before, self._record(url, links, page, {} if _rendered(output) else reply.headers))
+        return Visit(url, before, self._record(url, links, page, {} if output.rendered else reply.headers))
 
     def _links(self, url: str, page: FetchResult, content: Extracted) -> list[str]:
-        links = page_links(content, url, obey_nofollow=self._guest.obeys_robots, routes=_rendered(page))
+        links = page_links(content, url, obey_nofollow=self._guest.obeys_robots, routes=page.rendered)
         return [link for link in links if not _SIGN_OUT.search(link)] if page.private else links
 
     def _record(
@@ -178,10 +178,6 @@ class Visitor:
             return {}
         headers = {"If-None-Match": before.etag, "If-Modified-Since": before.last_modified}
         return {name: value for name, value in headers.items() if value}
-
-
-def _rendered(page: FetchResult) -> bool:
-    return getattr(page, "rendered", False)
 
 
 def _asks_to_sign_in(source: str, target: str) -> bool:

@@ -134,7 +134,7 @@ class WholePage(Operation[FetchOutput]):
             shared=call.scope.shares_pages and not visitor,
             suits=partial(downloader.is_for, call, page["url"]),
         )
-        if self._keepers and page["extract_mode"] == "markdown":
+        if self._keepers and page["extract_mode"] == "markdown" and not page["render"]:
             return replace(plan, name=None, produce=partial(self._stored, url=page["url"], otherwise=plan))
         return plan
 
