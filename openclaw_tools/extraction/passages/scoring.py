@@ -158,6 +158,8 @@ def _reward_definitions(
             continue
         before = index - len(passage.labels) - 1
         names = (before, *passage.labels) if before in passage.headings else passage.labels
+        if not inherited and strengths.keys().isdisjoint((*names, index)):
+            continue
         strength = max(strengths.get(name, 0) for name in (*names, index))
         own = scores[index] + _DEFINITION_BONUS * strength
         scores[index] = max(own, inherited)
@@ -181,7 +183,8 @@ def _definition_strengths(
         passage = page.passages[index]
         if sum(found.values()) >= _MIN_DEFINED_SHARE and not passage.is_code and passage.heading_level != 1:
             names = _defined_names(page.texts[index])
-            strengths[index] = max((_agreement(name, found) for name in names), default=0)
+            if strength := max((_agreement(name, found) for name in names), default=0):
+                strengths[index] = strength
     return strengths
 
 

@@ -142,7 +142,7 @@ def frames(text: str) -> Iterator[Frame]:
 def _cut(block: re.Match[str]) -> Iterator[Passage]:
     text, (start, end) = block.string, block.span()
     if not block.lastgroup:  # prose
-        is_unspaced = _UNSPACED.search(text, start, min(start + 40, end))
+        is_unspaced = end - start > _UNSPACED_PASSAGE_CHARS and _UNSPACED.search(text, start, start + 40)
         size = _UNSPACED_PASSAGE_CHARS if is_unspaced else _PASSAGE_CHARS
         for first, last in _spans(text, start, end, size):
             is_whole = (first, last) == (start, end)
