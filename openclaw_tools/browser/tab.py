@@ -1,6 +1,7 @@
 """One page in the browser: when its content is there, and what a reader then sees."""
 
 import asyncio
+import math
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import AbstractContextManager, asynccontextmanager, suppress
@@ -63,25 +64,28 @@ class Tab:
         self._session = session
         self._traffic = traffic
         self._has_crashed = False
+        self._end = math.inf
+        self._timeout: asyncio.Timeout | None = None
+        traffic.on_flood = self._end_now
         page.on("crash", self._note_crash)
 
     async def snapshots(self, url: str, seconds: float) -> AsyncGenerator[Snapshot]:
         """Load the page, and yield it whenever it seems ready, until it cannot change or the time is up."""
-        end = asyncio.get_running_loop().time() + seconds
+        self._end = asyncio.get_running_loop().time() + seconds
         try:
-            async with asyncio.timeout_at(end):
+            async with self._in_time():
                 await self._page.goto(url, wait_until="commit", timeout=0)
-            async for snapshot in self._when_ready(end):
+            async for snapshot in self._when_ready():
                 yield snapshot
         except TimeoutError:
             await self._stop_scripts()
             yield (await self._snapshot(self._page.main_frame))._replace(unfinished=True)
 
-    async def _when_ready(self, end: float) -> AsyncIterator[Snapshot]:
+    async def _when_ready(self) -> AsyncIterator[Snapshot]:
         began = changed = time.monotonic()
         progress = None
         while True:
-            async with asyncio.timeout_at(end):
+            async with self._in_time():
                 await asyncio.sleep(_POLL_S)
                 asked = time.monotonic()  # not the time of the answer, which a busy page delays
                 activity = await self._activity()
@@ -100,7 +104,21 @@ class Tab:
                 yield snapshot._replace(unfinished=is_waiting)
                 if not activity.is_alive and still >= _DEAD_S:
                     return
-            await asyncio.sleep(min(_RETRY_S, end - asyncio.get_running_loop().time()))
+            async with self._in_time():
+                await asyncio.sleep(_RETRY_S)
+
+    @asynccontextmanager
+    async def _in_time(self) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout_at(self._end) as self._timeout:
+                yield
+        finally:
+            self._timeout = None
+
+    def _end_now(self) -> None:
+        self._end = 0
+        if self._timeout and not self._timeout.expired():
+            self._timeout.reschedule(0)
 
     async def _activity(self) -> _Activity:
         frames = [frame for frame in self._page.frames if _has_document(frame)][:_MAX_FRAMES]

@@ -40,6 +40,7 @@ Answer = Callable[[Request, Purpose], Awaitable[Reply | None]]
 _WANTED = {"Document", "Stylesheet", "Script", "XHR", "Fetch", "Preflight", "Other"}
 # What this leaves out, a page cannot do: open windows, show dialogs, download or start other programs.
 _SANDBOX = ("Content-Security-Policy", "sandbox allow-scripts allow-same-origin allow-forms")
+_FLOOD = 800
 _TIMESTAMP = re.compile(r"\d{6,}")
 
 
@@ -51,11 +52,14 @@ class Traffic:
     Attributes:
         awaited: How many first requests are open.
         answered: How many have ended.
+        on_flood: Called when the page has asked for so much that even refusing it would take too long.
     """
 
     def __init__(self, session: CDPSession, answer: Answer) -> None:
         self.awaited = 0
         self.answered = 0
+        self.on_flood: Callable[[], None] = lambda: None
+        self._taken = 0
         self._session = session
         self._answer = answer
         self._context = copy_context()  # the caller's, which Playwright's callbacks do not have
@@ -78,6 +82,10 @@ class Traffic:
             task.cancel()
 
     def _take(self, event: Json) -> None:
+        self._taken += 1
+        if self._taken > _FLOOD:
+            self.on_flood()
+            return
         task = asyncio.create_task(self._serve(event), context=self._context.copy())
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)

@@ -18,6 +18,8 @@ from tests.support.browsing import browsing, by_name
 from tests.support.needs import program
 from tests.support.servers import Site
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = Path(__file__).with_name("channels.js").read_text()
 CHANNELS = re.findall(r"^  (\w+): \(url\)", SCRIPT, re.MULTILINE)
 LOOPBACK_WEBRTC = "--allow-loopback-in-peer-connection"  # without it, WebRTC would not even try

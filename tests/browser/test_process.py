@@ -14,6 +14,8 @@ from openclaw_tools.browser import process, programs
 from tests.support.browsing import FACT, SHOW_FACT, app, browsing
 from tests.support.needs import program
 
+pytestmark = pytest.mark.slow
+
 
 class Launcher:
     """A path for `browser=` that notes each start, so that a test has a process of its own."""

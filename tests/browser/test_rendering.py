@@ -13,6 +13,8 @@ from openclaw_tools.tools.toolset import get_tools
 from tests.support.browsing import FACT, SHOW_FACT, app, asked, browsing, by_name
 from tests.support.needs import program
 
+pytestmark = pytest.mark.slow
+
 ARTICLE = f"<h1>Timetable</h1><p>{'The harbour office sells tickets for every crossing. ' * 40}</p>"
 FOREVER = "fetch('/never')"
 

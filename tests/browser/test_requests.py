@@ -7,10 +7,13 @@ from contextvars import ContextVar
 import httpx
 import pytest
 
+from openclaw_tools.browser import traffic
 from openclaw_tools.fetch import page_requests
 from tests.support.browsing import FACT, SHOW_FACT, app, asked, browsing, by_name
 from tests.support.servers import Site
 from tests.support.vendors import web as web_config
+
+pytestmark = pytest.mark.slow
 
 TOKEN = "k3Zq9xW2mP7vL4nR8tY6"
 SIGNED_IN = {"localhost": {"Cookie": f"session={TOKEN}"}}
@@ -220,3 +223,12 @@ def test_a_transport_gets_each_request_in_its_callers_context():
     for name in ("first", "second"):
         user.set(name)
         assert web.fetch("http://127.0.0.1/").text == f"Hello, {name}."
+
+
+def test_a_page_that_asks_without_end_is_stopped_and_read(site, monkeypatch):
+    monkeypatch.setattr(page_requests, "MAX_REQUESTS", 5)
+    monkeypatch.setattr(traffic, "_FLOOD", 20)
+    site.serve("/data", "")
+    page = read(site, f"{SHOW_FACT}; for (let n = 0; ; n++) await read('/data?' + n)")
+    assert (page.text, "asked for more than" in page.warning) == (FACT, True)
+    assert len(asked(site, "/data")) == 5
