@@ -18,6 +18,7 @@ from openclaw_tools.providers.kit.setup import set_up
 from openclaw_tools.testing import Sandbox
 from scripts.api_reference import reference
 from tests.support.docs import PAGES, ROOT, examples, go_offline
+from tests.support.needs import program
 from tests.support.openai_api import OpenAiApi, called, response, said
 from tests.support.vendors import KEY
 
@@ -70,6 +71,8 @@ def search_then_repeat(handler):
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.stem)
 async def test_the_examples_run(page, run_examples):
+    if any("browser=True" in block for block in examples(page)):
+        program("chromium")
     await run_examples(examples(page))
 
 

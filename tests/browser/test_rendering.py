@@ -3,10 +3,13 @@
 import time
 
 import pytest
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from typer.testing import CliRunner
 
 from benchmarks import apps
-from openclaw_tools import WebClient, WebToolError
+from openclaw_tools import SiteSearch, WebClient, WebToolError
 from openclaw_tools.cli import app as command
 from openclaw_tools.tools.loading import PageLoader
 from openclaw_tools.tools.toolset import get_tools
@@ -284,6 +287,7 @@ def test_a_frame_with_text_is_what_a_failing_browser_leaves(site):
 
 def test_a_crawl_follows_the_routes_of_an_app(web, built):
     pages = {page.url.removeprefix(built): page.text for page in web.crawl(f"{built}/docsify/")}
+    assert set(pages) == {"/docsify/", "/docsify/#/tides"}
     assert "4.7 metres" in pages["/docsify/#/tides"]
 
 
@@ -301,3 +305,19 @@ def test_the_command_renders(site):
     assert "--browser would run it" in CliRunner().invoke(command, fetch).output
     for flags in (["--browser"], ["--render"], ["--browser-path", program("chromium-headless-shell")]):
         assert FACT in CliRunner().invoke(command, [*fetch, *flags]).output
+
+
+def test_render_passes_over_the_copy_that_a_crawl_has_stored(site, tmp_path):
+    url = site.serve("/", app(SHOW_FACT, f'<main>{ARTICLE}<div id="app"></div></main>'))
+    assert len(list(browsing().crawl(url, store=tmp_path / "site.db"))) == 1
+    web = browsing(provider=SiteSearch(tmp_path / "site.db"))
+    assert (FACT in web.fetch(url).text, FACT in web.fetch(url, render=True).text) == (False, True)
+
+
+def test_rendering_and_the_pages_requests_are_traced(site):
+    provider, spans = TracerProvider(), InMemorySpanExporter()
+    provider.add_span_processor(SimpleSpanProcessor(spans))
+    site.serve("/fact", FACT)
+    browsing(tracer=provider.get_tracer("test")).fetch(site.serve("/", app("show(await read('/fact'))")))
+    names = [span.name for span in spans.get_finished_spans()]
+    assert names == ["GET", "extract", "GET", "render", "execute_tool web_fetch"]
