@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -41,6 +42,7 @@ def run_examples(monkeypatch, tmp_path, site):
     monkeypatch.setenv("OPENAI_BASE_URL", f"{site.url}/v1")
     monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")
     site.routes["/v1/responses"] = search_then_repeat
+    import_module("openclaw_tools.crawl.walk")  # its constant errors are no example's
     errors, build = [], ErrorOutput.__init__
     monkeypatch.setattr(
         ErrorOutput, "__init__", lambda self, **fields: errors.append(self) or build(self, **fields)

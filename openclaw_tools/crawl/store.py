@@ -1,4 +1,4 @@
-"""A crawl's file. Every later release must open what this writes: docs/sites.md describes the format."""
+"""A crawl's file. Every later release must open what this writes: docs/crawling.md describes the format."""
 
 import hashlib
 import json

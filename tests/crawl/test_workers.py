@@ -25,7 +25,7 @@ print(json.dumps([result.get(timeout=60) for result in results]))
 
 
 def test_two_workers_share_a_store_and_the_rate_of_a_host(docs, redis_server, tmp_path):
-    [recipe] = [code for code in examples(ROOT / "docs/sites.md") if "Celery" in code]
+    [recipe] = [code for code in examples(ROOT / "docs/crawling.md") if "Celery" in code]
     (tmp_path / "tasks.py").write_text(recipe)
     config = tmp_path / "openclaw.json"
     config.write_text(
