@@ -62,7 +62,8 @@ def detect_format(reply: Reply) -> Format:
         return "pdf"
     if start.startswith(_OFFICE_SIGNATURES):
         return "office"
-    head = decode(start, charset_of(reply), is_html=kind in _HTML)
+    # The signs below are in ASCII, so only UTF-16 and UTF-32 are worth detecting on the network loop.
+    head = decode(start, charset_of(reply) or (None if b"\0" in start else "utf-8"), is_html=kind in _HTML)
     if kind == "application/pdf" and not _MARKUP.match(head):
         return "pdf"
     if len(_CONTROL.findall(head)) > max(_MAX_STRAY_CONTROLS, _MAX_CONTROL_SHARE * len(head)):
