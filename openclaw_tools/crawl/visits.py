@@ -189,9 +189,12 @@ def _asks_to_sign_in(source: str, target: str) -> bool:
 
 def _is_wall(before: Record | None, page: FetchResult, content: Extracted, asked: set[str]) -> bool:
     """Whether a stored page has given way to one that has the marks of a sign-in page, but not its words."""
-    if not (before and before.page) or page.title == before.page.title or len(page.text) > _MAX_WALL_CHARS:
+    if not (before and before.page) or page.text == before.page.text or len(page.text) > _MAX_WALL_CHARS:
         return False
-    return "noindex" in asked or bool(content.links and content.links.asks_password)
+    asks_password = bool(content.links and content.links.asks_password)
+    if page.title == before.page.title:  # a public page may have a sign-in box beside its text
+        return asks_password and page.private
+    return asks_password or "noindex" in asked
 
 
 def _is_variant(url: str, content: Extracted) -> bool:

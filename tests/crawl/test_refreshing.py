@@ -185,6 +185,15 @@ def test_a_sitemap_in_trouble_keeps_the_pages_that_only_it_lists(docs, refresh, 
     assert refresh()[1] == dict.fromkeys(ALL, "unchanged")
 
 
+@pytest.mark.parametrize(("cookie", "change"), [({"Cookie": "session=old"}, "unchanged"), (None, "changed")])
+def test_a_password_field_under_the_same_title_is_a_wall_only_if_signed_in(docs, web, store, cookie, change):
+    mine = web.using(site_headers={"127.0.0.1": cookie}) if cookie else web
+    docs.page("")
+    list(mine.crawl(docs.url, store=store))
+    docs.page("", '<input type="password">', text="Tervetuloa, tämä on henkilöstön sivusto. " * 30)
+    assert [page.change for page in mine.crawl(docs.url, store=store)] == [change]
+
+
 def test_a_public_start_page_that_hides_its_links_deletes_nothing(docs, refresh):
     docs.page("")
     docs.status("a", 401)
