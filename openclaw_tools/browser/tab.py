@@ -24,7 +24,7 @@ _QUIET_S = 0.075  # for a page to act on an answer or a timer
 _DEAD_S = 2  # with nothing to wait for, and no change for so long, no change will come
 _PATIENCE_S = 5  # with no change for so long, what the page waits for is not its content
 _RESTLESS_S = 10  # a page that changes for so long will not stop
-_HUNG_S = 0.1
+_HUNG_S = 0.1  # a script that holds a page up for so long after its deadline is ended
 _MAX_FRAMES = 20
 
 
@@ -99,10 +99,11 @@ class Tab:
                 is_waiting = self._traffic.awaited > 0
                 if not is_overdue and is_waiting:  # a request was on its way to us
                     continue
-            is_coming = is_waiting or (activity.is_alive and not is_overdue)
-            if snapshot and not (snapshot.shows_loading and is_coming):
-                yield snapshot._replace(unfinished=is_waiting)
-                if not activity.is_alive and still >= _DEAD_S:
+            is_dead = not activity.is_alive and still >= _DEAD_S
+            believes_spinner = is_waiting or not (is_overdue or is_dead)
+            if snapshot and not (snapshot.shows_loading and believes_spinner):
+                yield snapshot._replace(unfinished=is_waiting or (snapshot.shows_loading and not is_dead))
+                if is_dead:
                     return
             async with self._in_time():
                 await asyncio.sleep(_RETRY_S)

@@ -84,10 +84,8 @@ class PageRequests:
         if not self._is_loaded:
             self._is_loaded = True
             return _as_page(self.document)
-        target, is_reload = (
-            origin_of(request.url),
-            request.url.split("#")[0] == self.document.url.split("#")[0],
-        )
+        target = origin_of(request.url)
+        is_reload = request.url.partition("#")[0] == self.document.url.partition("#")[0]
         if is_reload or (self._may_move and target == self._origin):
             reply = await self._send(request)
             if not reply or reply.headers.get("content-disposition", "").lower().startswith("attachment"):
@@ -113,7 +111,7 @@ class PageRequests:
             raise Failure("blocked", "A public page may not ask a private host for anything.", target.host)
         headers = {name.lower(): value for name, value in request.headers.items()}
         asker = headers.get("origin")
-        if target == self._origin and (asker is None or _is_origin(asker, self.document.url)):
+        if target == self._origin and (asker is None or self.document.url.startswith(f"{asker}/")):
             return await self._download(replace(request, headers=_with_cookies(headers, self._headers)))
 
         anonymous = replace(request, headers=headers | {name: self._headers[name] for name in _FOR_ANY_SITE})
@@ -122,11 +120,11 @@ class PageRequests:
         if (is_cors_get or is_trusted) and self._downloader.signs_in(self._call, request.url):
             sign_in = self._downloader.signed(self._call, Request("GET", request.url)).headers
             reply = await self._download(replace(request, headers=_with_cookies(anonymous.headers, sign_in)))
-            if reply is None or _shares_sign_in(reply, asker):
+            if reply is None or _shares_no_more_than_meant(reply, asker):
                 return reply
             if not is_cors_get:
                 return _without(reply, "access-control-allow-origin")
-        return await self._download(anonymous)
+        return await self._download(anonymous)  # what a stranger gets, the site may share with anyone
 
     async def _download(self, request: Request) -> Reply | None:
         self._requests_left -= 1
@@ -175,16 +173,11 @@ def _site_of(host: str) -> str:
     return host if parse_address(host) else public_suffixes().privatesuffix(host) or host
 
 
-def _is_origin(origin: str, url: str) -> bool:
-    return url.startswith(f"{origin}/")
-
-
-def _shares_sign_in(reply: Reply, asker: str | None) -> bool:
-    """Whether a site lets an origin read what it answers to a user. Under CORS, `*` does not say so."""
+def _shares_no_more_than_meant(reply: Reply, asker: str | None) -> bool:
+    """Whether the browser would judge a signed-in answer rightly. With cookies, `*` allows nobody."""
     allowed = reply.headers.get("access-control-allow-origin")
-    return allowed is None or (
-        allowed == asker and reply.headers.get("access-control-allow-credentials") == "true"
-    )
+    allows_credentials = reply.headers.get("access-control-allow-credentials") == "true"
+    return allowed is None or (allowed == asker and allows_credentials)
 
 
 def _with_cookies(asked: Mapping[str, str], ours: Mapping[str, str]) -> dict[str, str]:

@@ -33,6 +33,12 @@ def site(site):
     return site
 
 
+@pytest.fixture
+def started(web, site):
+    """For a test with a short deadline, which on a busy machine the browser's start would use up."""
+    web.fetch(site.serve("/start", app(SHOW_FACT))).raise_for_error()
+
+
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     program("npm")
@@ -129,13 +135,12 @@ def test_a_loader_renders_more_pages_than_fit_at_once(web, site):
     assert [document.text for document in documents] == [f"This is page /{number}." for number in range(6)]
 
 
-def test_search_and_read_takes_what_there_is_within_page_timeout(web, site):
+def test_search_and_read_takes_what_there_is_within_page_timeout(site, started):
     urls = [
         site.serve("/a", app(SHOW_FACT)),
         site.serve("/b", app(f"show('A ferry costs 4 euros.'); {FOREVER}")),
     ]
     site.serve("/search", {"results": [{"url": url, "title": "Ferry"} for url in urls]})
-    web.fetch(urls[0])  # the browser's start is not what is timed here
     searcher = browsing(provider="searxng", base_url=site.url, page_timeout=4, cache_ttl=0)
     found = searcher.search("ferry", fetch_pages=True)
     assert [row.snippet for row in found.results] == [FACT, "A ferry costs 4 euros."]
@@ -152,8 +157,7 @@ def test_search_and_read_takes_what_there_is_within_page_timeout(web, site):
         "new EventSource('/never')",
     ],
 )
-def test_what_never_ends_is_not_waited_for(web, site, script):
-    web.fetch(site.serve("/first", app(SHOW_FACT)))
+def test_what_never_ends_is_not_waited_for(web, site, started, script):
     page = web.fetch(site.serve("/", app(f"{SHOW_FACT}; {script}")))
     assert (page.text, page.warning) == (FACT, None)
     assert page.took_ms < 5000  # which is how long a page gets that does wait for something
@@ -165,7 +169,14 @@ def test_a_page_that_says_it_is_loading_is_waited_for(web, site):
     assert web.fetch(site.serve("/", app(script))).text.endswith(FACT)
 
 
-def test_at_the_deadline_a_page_comes_with_a_warning_and_is_not_cached(site):
+def test_a_spinner_is_believed_while_a_worker_computes(web, site):
+    site.serve("/worker.js", f"setTimeout(postMessage, 600, {FACT!r})", type="text/javascript")
+    script = """app.innerHTML = "<p>Here are today's crossings.</p><p class=spinner></p>";
+        new Worker("/worker.js").onmessage = (event) => (app.lastChild.outerHTML = `<p>${event.data}</p>`)"""
+    assert web.fetch(site.serve("/", app(script))).text.endswith(FACT)
+
+
+def test_at_the_deadline_a_page_comes_with_a_warning_and_is_not_cached(site, started):
     web, url = browsing(timeout=4), site.serve("/", app(f"{SHOW_FACT}; {FOREVER}"))
     page = web.fetch(url)
     assert (page.text, "still loading" in page.warning) == (FACT, True)
@@ -182,14 +193,14 @@ def test_a_shell_whose_scripts_fail_is_an_error_before_the_deadline(web, site):
     assert (error.reason, "its scripts gave no content" in error.advice) == ("bad_reply", True)
 
 
-def test_a_script_that_never_ends_costs_one_deadline(web, site):
+def test_a_script_that_never_ends_costs_one_deadline(web, site, started):
     began = time.monotonic()
     error = browsing(timeout=2).fetch(site.serve("/endless", "<div id=app></div><script>for (;;);</script>"))
     assert (error.reason, time.monotonic() - began < 4) == ("timeout", True)
     assert web.fetch(site.serve("/next", app(SHOW_FACT))).text == FACT
 
 
-def test_what_a_page_showed_before_it_hung_is_read(site):
+def test_what_a_page_showed_before_it_hung_is_read(site, started):
     page = browsing(timeout=5).fetch(site.serve("/", app(f"{SHOW_FACT}; setInterval(() => {{ for (;;); }})")))
     assert (page.raise_for_error().text, bool(page.warning)) == (FACT, True)
 
