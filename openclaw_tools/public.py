@@ -21,9 +21,8 @@ from openclaw_tools.fetch.web_fetch import FetchArguments
 from openclaw_tools.native.model import ModelInfo
 from openclaw_tools.native.route import Native, Route, resolve_route
 from openclaw_tools.net.guard import SsrfPolicy
-from openclaw_tools.output.citations.answers import CheckedAnswer, KnownSource, check_citations
 from openclaw_tools.output.citations.citation import Excerpt
-from openclaw_tools.output.citations.claims import Claim
+from openclaw_tools.output.citations.sources import KnownSource
 from openclaw_tools.output.normalizer import normalize
 from openclaw_tools.output.shapes import (
     Citation,
@@ -57,9 +56,7 @@ __all__ = [
     "Budget",
     "CacheSetting",
     "Cause",
-    "CheckedAnswer",
     "Citation",
-    "Claim",
     "Comparison",
     "ConfigError",
     "ConfigSource",
@@ -107,7 +104,6 @@ __all__ = [
     "WebToolError",
     "XFilters",
     "aevaluate",
-    "check_citations",
     "evaluate",
     "get_tools",
     "mcp_server",

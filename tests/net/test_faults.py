@@ -136,7 +136,8 @@ def test_a_forked_child_works_and_leaves_the_parents_connection_alone(tavily):
 def test_a_search_imports_no_framework_extractor_or_validator(tavily):
     code = "import sys, openclaw_tools as o; o.WebClient().search('q').raise_for_error(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"langchain_core", "llama_index", "turbohtml", "pydantic", "httpx", "typer"} & set(loaded)
+    unwanted = {"langchain_core", "llama_index", "turbohtml", "markdown_it", "pydantic", "httpx", "typer"}
+    assert not unwanted & set(loaded)
 
 
 OUTLIVING = """
