@@ -21,13 +21,16 @@ def failed(result):
     return "error" in (getattr(result, "kind", None), getattr(result, "status", None))
 
 
-def cpu_time():
-    """With that of child processes, such as the MCP server or a command that has ended."""
+def children():
     import psutil
 
-    children = psutil.Process().children(recursive=True)
+    return psutil.Process().children(recursive=True)
+
+
+def cpu_time():
+    """With that of child processes, such as the MCP server or a command that has ended."""
     ended = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    return time.process_time() + ended + sum(sum(child.cpu_times()[:4]) for child in children)
+    return time.process_time() + ended + sum(sum(child.cpu_times()[:4]) for child in children())
 
 
 class Worker:
@@ -75,7 +78,10 @@ class Worker:
         cpu, wall = time.process_time(), time.perf_counter()
         results = self.loop.run_until_complete(self.acall(urls))
         figures = self.figures(urls, time.process_time() - cpu, time.perf_counter() - wall)
-        return figures | {"failed": len(urls) - sum(bool(page) and not failed(page) for page in results)}
+        return figures | {
+            "failed": len(urls) - sum(bool(page) and not failed(page) for page in results),
+            "peak_mb": figures["peak_mb"] + sum(child.memory_info().rss for child in children()) / 2**20,
+        }
 
     def batch(self, size):
         cpu, wall = time.process_time(), time.perf_counter()

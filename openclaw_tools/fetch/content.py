@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from openclaw_tools.extraction.documents.reading import BINARY_FORMATS, Format, ParsedDocument, RawDocument
 from openclaw_tools.extraction.result import Mode, UnreadableDocument
+from openclaw_tools.fetch.backlog import Backlog
 from openclaw_tools.fetch.formats import charset_of
 from openclaw_tools.host.workers import Workers
 from openclaw_tools.net.messages import Reply
@@ -20,7 +21,7 @@ _large_jobs = Workers(1)  # each thread keeps the memory of the largest page tha
 
 
 async def read_content(
-    reply: Reply, format: Format, mode: Mode, *, with_links: bool = False
+    reply: Reply, format: Format, mode: Mode, *, with_links: bool = False, in_batch: bool = False
 ) -> ParsedDocument:
     """Return the text of a reply. Raises a `Failure` that says why there is none."""
     if reply.cut and format in BINARY_FORMATS:
@@ -29,7 +30,10 @@ async def read_content(
     refresh = reply.headers.get("refresh")
     # JSON is UTF-8 whatever its header says (RFC 8259), but an old server's may really be Latin-1.
     charset = "utf-8" if format in ("json", "notebook") and _is_utf_8(reply.body) else charset_of(reply)
-    return await read_document(RawDocument(reply.body, format, reply.url, mode, charset, refresh, with_links))
+    document = RawDocument(reply.body, format, reply.url, mode, charset, refresh, with_links)
+    if in_batch and format == "html" and not with_links:  # a crawl waits for its one host, not for a core
+        return await _backlog.read(document)
+    return await read_document(document)
 
 
 async def read_document(document: RawDocument) -> ParsedDocument:
@@ -42,6 +46,9 @@ async def read_document(document: RawDocument) -> ParsedDocument:
         return await off_loop(len(document.data), document.read)
     except UnreadableDocument as error:
         raise Failure("bad_reply", str(error)) from None
+
+
+_backlog = Backlog(read_document)
 
 
 def off_loop(size: int, function: Callable[[], T]) -> Awaitable[T]:

@@ -154,7 +154,9 @@ class DirectFetcher:
             format, content = "html", Extracted("", "")
             if detected != "html" or self._reads_html:
                 with call.span("extract"):
-                    format, content = await read_content(reply, detected, mode, with_links=with_links)
+                    format, content = await read_content(
+                        reply, detected, mode, with_links=with_links, in_batch=call.in_batch
+                    )
             if renderer and format == "html":
                 reply, content = await renderer.read(reply, content)
             if not content.redirect:

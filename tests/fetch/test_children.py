@@ -11,6 +11,8 @@ import pytest
 
 from openclaw_tools.extraction.documents import pool
 from openclaw_tools.extraction.documents.reading import RawDocument
+from openclaw_tools.extraction.result import UnreadableDocument
+from openclaw_tools.fetch import backlog, content
 from tests.support.fetching import local, served
 from tests.support.pdfs import inflating_pdf, plain_pdf
 
@@ -58,6 +60,44 @@ def test_each_of_many_callers_gets_its_own_text(site):
     urls = [site.serve(f"/{number}", plain_pdf(text), type=PDF) for number, text in enumerate(texts)]
     assert [page.text for page in local().fetch_many(urls, concurrency=40)] == texts
     assert len(children()) <= 4
+
+
+@pytest.fixture
+def long_batch(site, monkeypatch):
+    """A function that fetches a batch, which counts as long at once; and what children were given of it."""
+    asked, ask = [], pool._Pool.ask
+    monkeypatch.setattr(
+        pool._Pool, "ask", lambda self, document: asked.append(document) or ask(self, document)
+    )
+    monkeypatch.setattr(backlog, "PAGES_BEFORE_CHILDREN", 0)
+    monkeypatch.setattr(content._backlog, "_has_cores", True)
+    monkeypatch.setattr(content._backlog, "_under_way", 2)
+    pages = [
+        "<meta name=author content=Åse><h1>Tides</h1><h2 id=mole>Mole</h2><p>High <a href=/w>water</a>.",
+        "<title>404 - Page not found</title><h1>Page not found</h1>",
+    ]
+    urls = [site.serve(f"/{number}", page) for number, page in enumerate(pages)]
+
+    def told(page):
+        return page.message if page.kind == "error" else (page.text, page.author, page.anchors)
+
+    alone = [told(local().fetch(url)) for url in urls]
+    assert not asked
+    return lambda: [told(page) for page in local().fetch_many(urls)] == alone, asked
+
+
+def test_a_long_batch_gets_the_same_pages_from_children(long_batch):
+    is_the_same, asked = long_batch
+    assert (is_the_same(), len(asked)) == (True, 2)
+
+
+def test_a_long_batch_loses_no_page_if_children_fail(long_batch, monkeypatch):
+    async def fail(child, document):
+        raise UnreadableDocument("The child died.")
+
+    monkeypatch.setattr(pool, "_exchange", fail)
+    is_the_same, asked = long_batch
+    assert (is_the_same(), len(asked)) == (True, 2)
 
 
 def test_idle_children_go_away(monkeypatch):

@@ -11,7 +11,7 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import fields
 from queue import SimpleQueue
 from typing import Any
 
@@ -63,7 +63,7 @@ def _answer(document: RawDocument) -> dict[str, Any]:
         return {"error": f"The document could not be read ({type(error).__name__}). Try another source."}
     return {
         "format": format,
-        "content": asdict(content),
+        "content": {field.name: getattr(content, field.name) for field in fields(content)},
         "cause": content.obstacle and content.obstacle.cause,
     }
 

@@ -57,17 +57,21 @@ async def read_in_child(document: RawDocument) -> ParsedDocument:
 
 
 class _Pool:
-    """The children of this process. There are two queues for them, so that a small file passes large ones."""
+    """The children of this process. Small files, large files and web pages each have a queue for them."""
 
     def __init__(self) -> None:
         self.children: set[Process] = set()
         self.idle: dict[Process, asyncio.TimerHandle] = {}
         self._small = asyncio.Semaphore(_CHILDREN_PER_QUEUE)
         self._large = asyncio.Semaphore(_CHILDREN_PER_QUEUE)
+        self._pages = asyncio.Semaphore(_CHILDREN_PER_QUEUE)
         self._exits: set[asyncio.Task[None]] = set()
 
     async def ask(self, document: RawDocument) -> dict[str, Any]:
-        """A small file that proves slow moves to the other queue, where it starts again if it must wait."""
+        """A small file that proves slow joins the large ones, where it starts again if it must wait."""
+        if document.format == "html":
+            async with self._pages:
+                return await self._read(document)
         if len(document.data) <= _LARGE_BYTES:
             with ExitStack() as on_leaving:
                 async with self._small:
