@@ -66,9 +66,9 @@ OFFICIAL = "https://api.openai.com/v1"  # those models have a mock transport
 
 def search_then_repeat(handler):
     results = [item["output"] for item in json.loads(handler.body)["input"] if "output" in item]
-    handler.reply(
-        response([said(results[0]) if results else called("web_search", query="lambda", count="2")])
-    )
+    turn = said(results[0]) if results else called("web_search", query="lambda", count="2")
+    # The Agents SDK has one client for the process, which would keep a connection of a closed loop.
+    handler.reply(response([turn]), headers={"connection": "close"})
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.stem)
