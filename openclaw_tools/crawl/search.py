@@ -1,6 +1,7 @@
 """`SiteSearch`: a provider that searches a crawl's file."""
 
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from openclaw_tools.common.errors import OpenClawToolsError
@@ -53,14 +54,21 @@ class SiteSearch(Provider):
             return None
         return replace(page, notes=(*page.notes, "This is the page as a crawl stored it."))
 
+    async def best_sections(
+        self, query: str, pages: Sequence[FetchResult]
+    ) -> Mapping[str, Mapping[tuple[int, int], float]]:
+        try:
+            return await _threads.run(self._store.best_sections, query, pages)
+        except OpenClawToolsError:
+            return {}
+
     def _rows(self, query: str, count: int) -> list[Json]:
         from openclaw_tools.extraction.passages import Candidate, Ranking
 
-        rows = []
-        for page, section in self._store.search(query, count):
-            [snippet] = Ranking([Candidate(section, page.title)], query).select(_SNIPPET_CHARS)
-            rows.append(row(page.title, page.url, snippet, page.published))
-        return rows
+        hits = self._store.search(query, count)
+        ranking = Ranking([Candidate(page.text, page.title, sections=best) for page, best in hits], query)
+        chosen = ((hits[at].page, text) for at, text in ranking.best_pages(count, _SNIPPET_CHARS).items())
+        return [row(page.title, page.url, snippet, page.published) for page, snippet in chosen]
 
     def __repr__(self) -> str:
         return f"SiteSearch({str(self._store.path)!r})"

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, fields
@@ -43,7 +44,8 @@ _SECTIONS_PER_PAGE = 65536
 _OF_ONE_CALL = ("usage", "first_cost", "took_ms", "cached")
 _PAGE_FIELDS = {field.name for field in fields(FetchResult)} - {"text", *_OF_ONE_CALL}
 _BUSY_S = 30
-_BEST_SECTIONS = 200
+_SECTIONS_SEARCHED = 200
+_SECTIONS_READ = 24
 _HOW_TO_MAKE_ONE = "Make one with `openclaw-tools crawl URL --store FILE`, or web.crawl(url, store=FILE)."
 
 
@@ -71,11 +73,15 @@ class Record:
         return hashlib.sha256(content.encode(errors="replace")).digest()
 
 
+SectionScores = dict[tuple[int, int], float]
+"""The BM25 scores of some sections of a page, by their start and end."""
+
+
 class Hit(NamedTuple):
-    """A page that matches a query, and the text of its section that does so best."""
+    """A page that matches a query, and its sections that do so best."""
 
     page: FetchResult
-    section: str
+    sections: SectionScores
 
 
 class SiteStore:
@@ -126,18 +132,26 @@ class SiteStore:
                 database.execute("DELETE FROM addresses WHERE url = ?", [url])
 
     def search(self, query: str, count: int) -> list[Hit]:
-        """The pages whose best sections match best."""
-        if not (phrases := match_phrases(query)):
-            return []
+        """The pages that have the best few dozen sections, or if those are too few, `count` pages."""
         with self._transaction() as database:
-            ranked = database.execute(
-                "SELECT rowid FROM sections WHERE sections MATCH ? ORDER BY bm25(sections, 3, 3, 1) LIMIT ?",
-                [" OR ".join(phrases), _BEST_SECTIONS],
-            )
-            best: dict[int, int] = {}
-            for (section,) in ranked:
-                best.setdefault(section // _SECTIONS_PER_PAGE, section)
-            return [_hit(database, section) for section in list(best.values())[:count]]
+            best: dict[int, SectionScores] = defaultdict(dict)
+            for place, (page, span, score) in enumerate(_ranked(database, query, _SECTIONS_SEARCHED)):
+                if place < _SECTIONS_READ or (page not in best and len(best) < count):
+                    best[page][span] = score
+            select = "SELECT page, text FROM addresses WHERE id = ?"
+            return [Hit(_page(*database.execute(select, [page]).fetchone()), best[page]) for page in best]
+
+    def best_sections(self, query: str, pages: Sequence[FetchResult]) -> dict[str, SectionScores]:
+        """Those of some pages, by URL. A page whose text is not the stored one has none."""
+        with self._transaction() as database:
+            select = "SELECT id, url FROM addresses WHERE url = ? AND text = ?"
+            urls = dict(row for page in pages for row in database.execute(select, [page.url, page.text]))
+            among = f"rowid / {_SECTIONS_PER_PAGE} IN ({', '.join(map(str, urls))})"
+            best: dict[str, SectionScores] = defaultdict(dict)
+            for place, (page, span, score) in enumerate(_ranked(database, query, _SECTIONS_SEARCHED, among)):
+                if place < _SECTIONS_READ or urls[page] not in best:
+                    best[urls[page]][span] = score
+            return dict(best)
 
     def _create(self) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -226,11 +240,20 @@ def _rowids(database: sqlite3.Connection, url: str) -> range:
     return range(row[0] * _SECTIONS_PER_PAGE, (row[0] + 1) * _SECTIONS_PER_PAGE) if row else range(0)
 
 
-def _hit(database: sqlite3.Connection, section: int) -> Hit:
-    start, end = database.execute("SELECT start, end FROM sections WHERE rowid = ?", [section]).fetchone()
-    select = "SELECT page, text FROM addresses WHERE id = ?"
-    page = _page(*database.execute(select, [section // _SECTIONS_PER_PAGE]).fetchone())
-    return Hit(page, page.text[start:end])
+def _ranked(
+    database: sqlite3.Connection, query: str, limit: int, condition: str = "1"
+) -> Iterator[tuple[int, tuple[int, int], float]]:
+    """The page's id, the start and end, and the score of each matching section, best first."""
+    if not (phrases := match_phrases(query)):
+        return
+    select = (
+        "SELECT rowid, -bm25(sections, 3, 3, 1) AS score FROM sections"
+        f" WHERE sections MATCH ? AND {condition} ORDER BY score DESC LIMIT ?"
+    )
+    for rowid, score in database.execute(select, [" OR ".join(phrases), limit]):
+        # Asked for apart, or the row of every section that matches would be read.
+        span = database.execute("SELECT start, end FROM sections WHERE rowid = ?", [rowid]).fetchone()
+        yield rowid // _SECTIONS_PER_PAGE, span, score
 
 
 def _page(details: str, text: str) -> FetchResult:

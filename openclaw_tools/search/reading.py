@@ -1,7 +1,7 @@
 """Search and read: replace the snippets of a search's rows with the best passages of their pages."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -51,7 +51,10 @@ async def read_pages(
 
     async def rank(pages: Sequence[FetchOutput | None]) -> Excerpts:
         seconds = max(call.seconds_left, _RANKING_S)
-        return await _excerpts(_candidates(found.results, pages), found.query, allowance, settings, seconds)
+        provider = next((each for each in settings.pinned or () if each.id == found.provider), None)
+        sections = await provider.best_sections(found.query, [*filter(_is_read, pages)]) if provider else {}
+        candidates = _candidates(found.results, pages, sections)
+        return await _excerpts(candidates, found.query, allowance, settings, seconds)
 
     async def with_rest(row: SearchResult, page: FetchOutput | None) -> FetchOutput | None:
         arguments = {"url": row.url, "language": allowance.language}
@@ -106,13 +109,21 @@ def _is_read(page: FetchOutput | None) -> TypeGuard[FetchResult]:
     return page is not None and page.kind == "page" and not leads_to_front_page(page.url, page.final_url)
 
 
-def _candidates(rows: Sequence[SearchResult], pages: Sequence[FetchOutput | None]) -> list[Candidate]:
+def _candidates(
+    rows: Sequence[SearchResult],
+    pages: Sequence[FetchOutput | None],
+    sections: Mapping[str, Mapping[tuple[int, int], float]],
+) -> list[Candidate]:
     """Rows that lead to the same text would spend the budget twice, so only the first one gets it."""
     candidates: list[Candidate] = []
     for row, page in zip(rows, pages, strict=True):
         text = page.text if _is_read(page) else ""
-        repeated = any(text == candidate.text for candidate in candidates)
-        candidates.append(Candidate("" if repeated else text, row.title, row.snippet or ""))
+        if any(text == candidate.text for candidate in candidates):
+            text = ""
+        if text and row.url in sections:  # its snippet was cut from these, and would only take up room
+            candidates.append(Candidate(text, row.title, sections=sections[row.url]))
+        else:
+            candidates.append(Candidate(text, row.title, row.snippet or ""))
     return candidates
 
 

@@ -1,8 +1,9 @@
 """A page as passages, and what has to be shown with each."""
 
+from collections.abc import Mapping
 from operator import attrgetter
 
-from openclaw_tools.extraction.passages.reduction import ReducedText
+from openclaw_tools.extraction.passages.reduction import ReducedText, Span
 from openclaw_tools.extraction.passages.splitting import Passage, split
 from openclaw_tools.extraction.passages.terms import letters
 
@@ -16,14 +17,16 @@ class SplitPage:
     """The passages of a page's reduced text.
 
     Attributes:
+        section_scores: What an index gave each of the page's sections, by its start in the original text.
         context: The indexes of the headings and labels. They are never ranked on their own.
         repeats_title: Whether the first passage is only the title, which the reader is shown anyway.
     """
 
-    def __init__(self, reduced: ReducedText, title: str) -> None:
+    def __init__(self, reduced: ReducedText, title: str, sections: Mapping[Span, float]) -> None:
         self.reduced = reduced
         self.text = reduced.text
         self.title = title
+        self.section_scores = {start: score for (start, _), score in sections.items()}
         self.passages = split(self.text)
         self.texts = list(map(self.text_of, self.passages))
         self.context = {index for passage in self.passages for index in (*passage.headings, *passage.labels)}

@@ -1,13 +1,13 @@
 """The way in to passage search: a `Ranking` of pages, and the `coverage` of a query by a text."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from openclaw_tools.common.shares import fair_shares
 from openclaw_tools.extraction.passages.page import Place, SplitPage
 from openclaw_tools.extraction.passages.query import query_names, query_terms
-from openclaw_tools.extraction.passages.reduction import drop_link_targets, reduce_texts
+from openclaw_tools.extraction.passages.reduction import Span, drop_link_targets, reduce_texts
 from openclaw_tools.extraction.passages.scoring import Scores
 from openclaw_tools.extraction.passages.selection import fit_snippets, select
 from openclaw_tools.extraction.passages.terms import Index, Term, fold
@@ -25,12 +25,15 @@ class Candidate:
         title: The page's title, which the reader is shown separately.
         snippet: What the search vendor said of the page.
         start: The offset in `text` from which passages are taken.
+        sections: The BM25 scores that an index of the whole site gave to parts of `text`, by their start
+            and end. If there are any, passages are taken from those parts.
     """
 
     text: str
     title: str = ""
     snippet: str = ""
     start: int = 0
+    sections: Mapping[Span, float] = field(default_factory=dict)
 
 
 class Ranking:
@@ -53,10 +56,11 @@ class Ranking:
         self._query = query
         self._terms = query_terms(query)
         texts = [candidate.text for candidate in candidates] + [candidate.snippet for candidate in candidates]
-        starts = [candidate.start for candidate in candidates] + [0] * len(candidates)
-        reduced = reduce_texts(texts, starts, self._terms)
+        wanted = [sorted(page.sections) or [(page.start, len(page.text))] for page in candidates]
+        wanted += ([(0, len(candidate.snippet))] for candidate in candidates)
+        reduced = reduce_texts(texts, wanted, self._terms)
         self._pages = [
-            SplitPage(text, candidate.title[:_MAX_TITLE_CHARS])
+            SplitPage(text, candidate.title[:_MAX_TITLE_CHARS], candidate.sections)
             for text, candidate in zip(reduced, candidates, strict=False)
         ]
         self._snippets = reduced[len(candidates) :]
@@ -104,6 +108,16 @@ class Ranking:
             return select(self._pages, fitted, order, self._scores.weights, max_chars)
         shares = fair_shares(lengths, max_chars - sum(map(len, fitted)))
         return [_start(*row) for row in zip(self._pages, fitted, shares, strict=True)]
+
+    def best_pages(self, count: int, max_chars: int) -> dict[int, str]:
+        """Return the indexes of the candidates with the best passages, best first, with an excerpt each."""
+        orders: dict[int, list[Place]] = {}
+        for page, index in self._scores.order:
+            orders.setdefault(page, []).append((0, index))
+        return {
+            page: select([self._pages[page]], [""], orders.get(page, ()), self._scores.weights, max_chars)[0]
+            for page in [*dict.fromkeys([*orders, *range(len(self._pages))])][:count]
+        }
 
     def _reranked(self, scores: Sequence[float]) -> list[Place]:
         """Fuse the two orders by reciprocal rank. The reranker counts double, so its favourite leads."""

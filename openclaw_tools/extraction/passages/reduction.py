@@ -63,10 +63,15 @@ class ReducedText:
         self._origins: dict[int, int] = {}  # from where each stretch begins in `text`, to where in `original`
         self._row_offsets: dict[Frame, Sequence[int]] = {}
         self._first_rows: dict[Frame, TableRow | None] = {}
-        previous_end = 0
+        previous_end, starts = 0, {start for start, _ in stretches}
         for start, end in stretches:
-            self._append(previous_end, start, end)
+            self._append(previous_end, start, end, before_gap=end < len(original) and end not in starts)
             previous_end = end
+
+    def stretch_at(self, position: int) -> tuple[int, int]:
+        """Return where the stretch that holds a position of `text` begins, there and in the original."""
+        begins = max((place for place in self._origins if place <= position), default=0)
+        return begins, self._origins.get(begins, 0)
 
     def row_at(self, table: Frame, position: int) -> TableRow | None:
         """Return which row of the original is at `position`, in a table of `text`."""
@@ -76,7 +81,7 @@ class ReducedText:
             return None
         return first._replace(number=first.number + self.text.count("\n", table.body[0], position))
 
-    def _append(self, previous_end: int, start: int, end: int) -> None:
+    def _append(self, previous_end: int, start: int, end: int, before_gap: bool) -> None:
         opening = closing = ""
         if frame := self._frame_at(start):
             if start <= frame.body[0]:
@@ -91,7 +96,7 @@ class ReducedText:
             self.text += drop_link_targets(BREAK.join([*([] if self.text else [GAP]), *context, ""]))
         self._origins[len(self.text) + len(drop_link_targets(opening))] = start
         stretch = self.original[start:end]
-        if end < len(self.original):
+        if before_gap:
             stretch = stretch.rstrip() + closing + BREAK + GAP + BREAK
         self.text += drop_link_targets(opening + stretch)
 
@@ -112,8 +117,7 @@ class ReducedText:
             yield place, self.original[place : place + 300].partition("\n")[0]
 
     def _original_row(self, position: int) -> TableRow | None:
-        begins = max((place for place in self._origins if place <= position), default=0)
-        offset = self._origins.get(begins, 0)
+        begins, offset = self.stretch_at(position)
         # Dropping link targets moves text within its line, and never to another.
         lines = self.text.count("\n", begins, position)
         for line_end in islice(_LINE_END.finditer(self.original, offset), lines):
@@ -137,16 +141,16 @@ class ReducedText:
         return list(islice(frames(self.original), _MAX_FRAMES))
 
 
-def reduce_texts(texts: Sequence[str], starts: Sequence[int], terms: Sequence[Term]) -> list[ReducedText]:
-    """Return each text from its start on. If together they are huge, their poorest regions are left out."""
-    works = [_work(text, start, len(text)) for text, start in zip(texts, starts, strict=True)]
+def reduce_texts(
+    texts: Sequence[str], wanted: Sequence[Sequence[Span]], terms: Sequence[Term]
+) -> list[ReducedText]:
+    """Return the wanted stretches of each text. If together they are huge, only its best regions."""
+    works = [sum(_work(text, *span) for span in spans) for text, spans in zip(texts, wanted, strict=True)]
     scans = max(_MAX_SCANNED_CHARS // max(sum(map(len, texts)), 1), 1)
     longest = sorted(terms, key=lambda term: -len(term.anchor) * term.weight)[:scans]
     return [
-        ReducedText(
-            text, [(start, len(text))] if work <= share else _best_regions(text, start, longest, share)
-        )
-        for text, start, work, share in zip(texts, starts, works, fair_shares(works, _MAX_WORK), strict=True)
+        ReducedText(text, spans if work <= share else _best_regions(text, spans[0][0], longest, share))
+        for text, spans, work, share in zip(texts, wanted, works, fair_shares(works, _MAX_WORK), strict=True)
     ]
 
 

@@ -22,6 +22,7 @@ _IN_HEADING = 0.7
 _IN_NEIGHBOUR = 0.1
 
 _OPENING_CHARS = 500
+_SECTION_SCORE_WEIGHT = 0.3
 _NUMBER_BONUS = 2.5
 _BACK_MATTER_PENALTY = 2.5
 
@@ -135,12 +136,20 @@ def _priors(page: SplitPage, wants_number: bool) -> Iterator[tuple[int, float]]:
     for index, passage in enumerate(page.passages):
         if index in page.context:
             continue
-        prior = -math.log(1 + passage.start / _OPENING_CHARS)
+        prior = _prior_of_place(page, passage.start)
         if not back_matter.isdisjoint(passage.headings):
             prior -= _BACK_MATTER_PENALTY
         if wants_number and _DIGIT.search(page.texts[index]):
             prior += _NUMBER_BONUS
         yield index, prior
+
+
+def _prior_of_place(page: SplitPage, position: int) -> float:
+    """Facts tend to come early on a page, unless the site's index knows in which sections they are."""
+    if not page.section_scores:
+        return -math.log(1 + position / _OPENING_CHARS)
+    _, section = page.reduced.stretch_at(position)
+    return _SECTION_SCORE_WEIGHT * page.section_scores.get(section, 0)
 
 
 def _reward_definitions(

@@ -84,6 +84,15 @@ class Provider:
         """
         return None
 
+    async def best_sections(
+        self, query: str, pages: Sequence[FetchResult]
+    ) -> Mapping[str, Mapping[tuple[int, int], float]]:
+        """For a provider that indexes its stored pages: return the BM25 scores of their best sections.
+
+        They go by a page's URL, and then by a start and an end in its text. `fetch_pages` reads only those.
+        """
+        return {}
+
     def check(self, reply: Reply, api: Api) -> None:
         """Raise `api.failure(...)` where the body says more than the status. Sees every reply."""
 
