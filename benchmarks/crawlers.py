@@ -1,22 +1,21 @@
 """One crawl in a process of its own: `python -m benchmarks.crawlers NAME URL FILE`. It prints its figures."""
 
+import importlib
 import json
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 Crawler = Callable[[str, str], list[str]]
-"""Takes the start and a file to write, and returns the URLs of the pages. Its imports are done before."""
+"""Takes the start and a file to write, and returns the URLs of the pages."""
 
 
 def ours() -> Crawler:
-    import aiohttp  # noqa: F401
-
-    import openclaw_tools.crawl.walk
-    import openclaw_tools.extraction.html.page
+    import openclaw_tools
 
     web = openclaw_tools.WebClient(config={}, private_hosts=["127.0.0.1"])
     return lambda url, file: [
@@ -64,14 +63,33 @@ def scrapy_with_trafilatura() -> Crawler:
     return crawl
 
 
+def time_imports() -> list[float]:
+    """A list that gains the CPU seconds of each import from now on. Both crawlers import as they go."""
+    seconds, importing = [], threading.local()
+    load = importlib._bootstrap._find_and_load  # every import comes through here
+
+    def timed(*arguments: Any) -> Any:
+        if getattr(importing, "is_nested", False):
+            return load(*arguments)
+        importing.is_nested, began = True, time.thread_time()
+        try:
+            return load(*arguments)
+        finally:
+            importing.is_nested = False
+            seconds.append(time.thread_time() - began)
+
+    importlib._bootstrap._find_and_load = timed
+    return seconds
+
+
 CRAWLERS = {"ours": ours, "scrapy": scrapy_with_trafilatura}
 
 if __name__ == "__main__":
     name, url, file = sys.argv[1:]
     crawl = CRAWLERS[name]()
-    began = time.process_time()
+    imports, began = time_imports(), time.process_time()
     urls = crawl(url, file)
-    cpu_s = time.process_time() - began
+    cpu_s = time.process_time() - began - sum(imports)
     # `getrusage` would count the memory of the process that started this one.
     [peak_kb] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     print(json.dumps({"urls": urls, "cpu_s": cpu_s, "peak_mb": int(peak_kb) / 1024}))

@@ -10,7 +10,6 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -95,9 +94,10 @@ def measure(name: str, folder: Path, rounds: int, peer_python: str) -> str:
             if manual is not TENFOLD:
                 runs["Scrapy"].append(crawl(server, "scrapy", store.with_suffix(".jsonl"), peer_python))
         for label, all_runs in runs.items():
-            # Other work on the machine only ever slows a run down.
-            fastest = max(all_runs, key=attrgetter("pages_a_cpu_second"))
-            row = fastest._replace(peak_mb=max(run.peak_mb for run in all_runs))
+            row = all_runs[-1]._replace(
+                pages_a_cpu_second=statistics.median(run.pages_a_cpu_second for run in all_runs),
+                peak_mb=max(run.peak_mb for run in all_runs),
+            )
             print("|", " | ".join(map(str, (name, label, *row))), "|", flush=True)
         if manual is TENFOLD:
             return f"{name}: {answer(store, 'postgresql', QUESTIONS)}"
@@ -108,7 +108,7 @@ def measure(name: str, folder: Path, rounds: int, peer_python: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="*", default=list(MANUALS), help=", ".join(MANUALS))
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--peer-python", default=sys.executable, help="a Python that has Scrapy")
     arguments = parser.parse_args()
     if missing := {manual.package for manual in MANUALS.values() if not manual.folder}:

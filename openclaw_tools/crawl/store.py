@@ -45,7 +45,7 @@ _OF_ONE_CALL = ("usage", "first_cost", "took_ms", "cached")
 _PAGE_FIELDS = {field.name for field in fields(FetchResult)} - {"text", *_OF_ONE_CALL}
 _BUSY_S = 30
 _SECTIONS_SEARCHED = 200
-_SECTIONS_READ = 24
+_SECTIONS_READ = 40
 _HOW_TO_MAKE_ONE = "Make one with `openclaw-tools crawl URL --store FILE`, or web.crawl(url, store=FILE)."
 
 
@@ -204,19 +204,15 @@ def _put(database: sqlite3.Connection, record: Record, folder: str) -> None:
     is_indexed = before and before.listed and record.listed and before.digest == record.digest
     if before and not is_indexed:
         _unindex(database, record.url)
-    insert = (
-        "INSERT OR IGNORE INTO addresses (url, folder, listed, obeyed_robots, links) VALUES (?, ?, 0, 1, '')"
-    )
-    database.execute(insert, [record.url, folder])
+    columns = "listed, obeyed_robots, etag, last_modified, links, page, text"
     database.execute(
-        "UPDATE addresses SET (listed, obeyed_robots, etag, last_modified, links, page, text)"
-        " = (?, ?, ?, ?, ?, ?, ?) WHERE url = ?",
+        f"INSERT INTO addresses (url, folder, {columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        f" ON CONFLICT (url) DO UPDATE SET ({columns}) = (?3, ?4, ?5, ?6, ?7, ?8, ?9)",
         [
-            *(record.listed, record.obeyed_robots, record.etag, record.last_modified),
+            *(record.url, folder, record.listed, record.obeyed_robots, record.etag, record.last_modified),
             "\n".join(record.links),
             page and json.dumps({name: getattr(page, name) for name in sorted(_PAGE_FIELDS)}),
             page and page.text,
-            record.url,
         ],
     )
     if page and record.listed and not is_indexed:

@@ -1,6 +1,7 @@
 """What kind of document a reply holds. Servers mislabel files, so its first bytes count for most."""
 
 import re
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from openclaw_tools.extraction.documents.reading import Format
@@ -83,10 +84,15 @@ def detect_format(reply: Reply) -> Format:
 
 def charset_of(reply: Reply) -> str | None:
     """Return the charset that the Content-Type header names."""
+    return _charset_in(reply.headers.get("content-type", ""))
+
+
+@lru_cache(maxsize=16)  # a site sends the same one with every page
+def _charset_in(content_type: str) -> str | None:
     from email.message import Message
 
     header = Message()
-    header["content-type"] = reply.headers.get("content-type", "")
+    header["content-type"] = content_type
     return header.get_content_charset()
 
 

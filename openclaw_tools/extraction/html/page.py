@@ -103,6 +103,7 @@ def extract_without(
 
     paywall = describe_paywall(source, schema, size.text) if draft.is_dated and not obstacle else None
     loss = None if fuller else describe_loss(draft, hidden, frame_text, is_full=mode == "full")
+    del draft  # its measure of every element would add to the memory that rendering takes
     if mode == "full" or not size.text:  # a page that is all navigation is still worth reading
         whole = visible_body(parse(source)).body
         content = max(whole, fuller or whole, key=text_length)

@@ -79,11 +79,17 @@ class Scores:
             scores = {index: relevance[index] + prior for index, prior in _priors(page, wants_number)}
             ahead = 0
             for index in sorted(scores, key=lambda index: (not relevance[index], -scores[index])):
-                # A lower hit is less likely to have the fact, and so is a page that has had its say.
-                discount = math.log((1 + rank) * (1 + ahead / _USUAL_PASSAGE_CHARS))
-                keys.append((not relevance[index], discount - scores[index], rank, index))
+                keys.append((not relevance[index], _discount(page, rank, ahead) - scores[index], rank, index))
                 ahead += len(page.texts[index])
         self.order: list[Place] = [(rank, index) for *_, rank, index in sorted(keys)]
+
+
+def _discount(page: SplitPage, rank: int, chars_ahead: int) -> float:
+    """A lower hit is less likely to have the fact, and so is a page that has had its say."""
+    said = 1 + chars_ahead / _USUAL_PASSAGE_CHARS
+    if page.section_scores:  # they tell more than the rank, and a manual says a thing in only one place
+        return math.log(said) / 2
+    return math.log((1 + rank) * said)
 
 
 def _weights(counts: Sequence[Hits], terms: Sequence[Term], total: int) -> Weights:

@@ -1,7 +1,9 @@
 """Links worth their tokens: absolute, labelled, and leading off the page."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 
 from ada_url import join_url
 from turbohtml import Element
@@ -11,8 +13,14 @@ from openclaw_tools.extraction.html.elements import HEADING
 _SCHEMES = ("http:", "https:", "mailto:", "tel:", "ftp:")
 _PERMALINK_LABELS = frozenset({"#", "¶", "§", "🔗", "↩", "↩︎", "^", "↑"})
 _FILES = (".pdf", ".zip", ".jpg", ".png", ".csv", ".docx", ".xlsx")
-# An address that the URL parser, which is slow to call, would leave as it is.
-_PLAIN_URL = re.compile(r"https?://[-a-z0-9.]+\.[a-z]+/(?:[-A-Za-z0-9_./~+=&?#,:;@()!]++|%(?!2[eE]))*+")
+# The URL parser is slow to call. Many links share their way to a folder, and it would not change their rest.
+_PLAIN_LINK = re.compile(
+    r"""
+    (?P<folder> https?://[-a-z0-9.]+\.[a-z]+/ | /(?!/) | (?:\.\./)*+(?=\w[^:]*+\Z) )
+    (?P<rest> (?!\.) (?: [-\w.~+=&?\#,:;@()!]++ | /(?!\.) | %(?!2[eE]) )*+ )
+    """,
+    re.VERBOSE | re.ASCII,
+)
 _HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#]*)")
 MAX_TARGET_CHARS = 2_048
 # Short links on a long base would otherwise multiply the size of a page by hundreds.
@@ -29,10 +37,10 @@ def remove_permalinks(content: Element) -> None:
 def tidy_links(content: Element, base_url: str) -> None:
     """Make each link absolute, or reduce it to its label if a model could not follow it."""
     allowance = _MAX_TOTAL_TARGET_CHARS
-    origin = (absolute_url("/", base_url) or "").removesuffix("/")
+    resolve = cache(partial(absolute_url, base_url=base_url))
     for link in content.select("a"):
         href = (link.attr("href") or "").strip()
-        if allowance > 0 and any(link.stripped_strings) and (target := _target(href, base_url, origin)):
+        if allowance > 0 and any(link.stripped_strings) and (target := _target(href, resolve)):
             allowance -= len(target)
             _point(link, target)
         else:
@@ -48,13 +56,16 @@ def absolute_url(reference: str, base_url: str) -> str | None:
     return None
 
 
-def _target(href: str, base_url: str, origin: str) -> str | None:
-    rooted = origin + href if href.startswith("/") and not href.startswith("//") else href
-    if len(rooted) <= MAX_TARGET_CHARS and _PLAIN_URL.fullmatch(rooted) and "/." not in rooted:
-        return rooted
-    target = absolute_url(href, base_url) if href and not href.startswith("#") else None
-    # A backtick would be taken for the start of code.
-    return target.replace("`", "%60") if target and target.startswith(_SCHEMES) else None
+def _target(href: str, resolve: Callable[[str], str | None]) -> str | None:
+    if plain := _PLAIN_LINK.fullmatch(href):
+        way = plain["folder"]
+        folder = way if way.startswith("http") else resolve(way or ".")
+        target = folder and folder + plain["rest"]
+    else:
+        target = resolve(href) if href and not href.startswith("#") else None
+    if not (target and target.startswith(_SCHEMES) and len(target) <= MAX_TARGET_CHARS):
+        return None
+    return target.replace("`", "%60")  # a backtick would be taken for the start of code
 
 
 def _point(link: Element, target: str) -> None:
