@@ -15,8 +15,8 @@ from openclaw_tools.output.failure import Failure
 T = TypeVar("T")
 
 _LARGE = 200_000
-# Parsing holds the GIL, so more threads add no speed. With two queues a small page passes the large ones.
-_small_jobs = Workers(2)
+# Parsing holds the GIL, so more threads only fight for it. With two queues a small page passes the large.
+_small_jobs = Workers(1)
 _large_jobs = Workers(1)  # each thread keeps the memory of the largest page that it has parsed
 
 

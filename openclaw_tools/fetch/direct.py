@@ -31,6 +31,7 @@ from openclaw_tools.settings import Settings
 
 _EXTRACTORS = {"html": "readability", "markdown": "cf-markdown", "text": "raw"}  # OpenClaw's names
 
+_SHORT_TEXT = 20_000  # sanitizing so many characters takes about as long as handing them to a thread
 _TOKEN_WITHIN = re.compile(r"(?:^\w+ +|=)([^\s;=]{6,}=*)(?=;|$)")  # after "Bearer", or a cookie's name
 _ELSEWHERE = "Try another source, or a fetch_provider."
 _UNREADABLE = "The page could not be read. Try another source."
@@ -113,7 +114,8 @@ class DirectFetcher:
                     started=started,
                     secrets=secrets,
                 )
-                page = await off_loop(len(content.text), build)
+                length = len(content.text)
+                page = build() if length < _SHORT_TEXT else await off_loop(length, build)
             via = tuple(dict.fromkeys(urljoin(hop, "/") for hop in exchange.urls[1:]))
             page = replace(page, via=via, private=private, interrupted=isinstance(reply, BrokenReply))
             if isinstance(reply, RenderedReply):

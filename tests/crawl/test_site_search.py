@@ -1,6 +1,8 @@
 """Searching a crawl's file."""
 
+import asyncio
 import pickle
+from dataclasses import replace
 
 import pytest
 
@@ -55,6 +57,28 @@ def test_snippets_and_pages_come_from_the_store(docs, offline):
     assert "High water is at 06:12." in read.results[0].snippet
     assert "06:12" in offline.fetch(f"{docs.url}tides", query="high water", max_chars=200).text
     assert offline.fetch(f"{docs.url}not-stored").reason == "blocked"
+
+
+def test_a_section_far_down_a_page_is_read_before_its_opening(docs, offline, web, store):
+    opening = "</p><p>".join(f"A berth is ready for boat {number}." for number in range(40))
+    docs.page("fees", text=f"{opening}{FILLER}</p><h2>Winter</h2><p>A berth costs nothing.</p>")
+    list(web.crawl(docs.url, store=store))
+    docs.site.seen.clear()
+    [row] = offline.search("berth in winter", fetch_pages=True, max_chars=60).results
+    assert row.snippet == "[…]\n\n## Winter\n\nA berth costs nothing."
+
+
+def test_a_page_of_many_matching_sections_leaves_room_for_others(docs, offline, web, store):
+    docs.page("fees", text="".join(f"</p><h2>Water {number}</h2><p>Water is free." for number in range(60)))
+    list(web.crawl(docs.url, store=store))
+    docs.site.seen.clear()
+    assert [row.url for row in offline.search("water").results] == [f"{docs.url}fees", f"{docs.url}tides"]
+
+
+def test_sections_are_not_applied_to_a_page_that_has_changed(docs, offline, store):
+    page, provider = offline.fetch(f"{docs.url}fees"), SiteSearch(store)
+    assert list(asyncio.run(provider.best_sections("pay", [page]))) == [page.url]
+    assert asyncio.run(provider.best_sections("pay", [replace(page, text="Pay here.")])) == {}
 
 
 def test_a_domain_limit_binds_the_store_too(docs, offline, store):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from html import unescape
 from itertools import islice
 
@@ -66,6 +67,7 @@ class Credits:
         self._schema = schema
         self._url = url
         self._language = (document.root and document.root.attr("lang")) or ""
+        self._near = cache(lambda headline: list(_near(headline)))  # the dates and the byline share it
         self._tags: dict[str, list[str]] = {}
         for meta in document.select("meta"):
             name = meta.attr("property") or meta.attr("name") or meta.attr("itemprop") or ""
@@ -103,7 +105,7 @@ class Credits:
         yield from self._declared("dateModified")
         for name in _UPDATE_TAGS:
             yield from self._tags.get(name, ())[:1]
-        for text in _near(headline):
+        for text in self._near(headline):
             yield from _datelines(text, of_update=True)
 
     def _dates(self, headline: Element | None) -> Iterator[str]:
@@ -112,7 +114,7 @@ class Credits:
         for name in _DATE_TAGS:
             yield from self._tags.get(name, ())[:1]
         yield from _URL_DAY.findall(self._url)
-        for text in _near(headline):
+        for text in self._near(headline):
             yield from _datelines(text)
         yield from self._sole_date(headline)
         for name in _VAGUE_DATE_TAGS:
@@ -140,7 +142,7 @@ class Credits:
         for item in filter(is_article, self._schema[:_MAX_AUTHORS]):
             yield [self._person(author) for author in as_list(item.get("author"))[: 2 * _MAX_AUTHORS]]
         yield self._tags.get("citationauthor", [])
-        yield from _bylines(headline)
+        yield from _bylines(self._near(headline))
         for name in _AUTHOR_TAGS:
             yield self._tags.get(name, [])
 
@@ -199,10 +201,10 @@ def _datelines(text: Text, *, of_update: bool = False) -> Iterator[str]:
         yield text.data
 
 
-def _bylines(headline: Element | None) -> Iterator[list[str]]:
+def _bylines(near: list[Text]) -> Iterator[list[str]]:
     """Yield the text that is marked as the author's name, or follows a word such as "by"."""
     follows_by = False
-    for text in _near(headline):
+    for text in near:
         words = " ".join(text.data.split())
         by = _BY.match(words)
         name = words[by.end() :] if by else words
