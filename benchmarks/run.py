@@ -73,7 +73,9 @@ class Bench:
                 ]
                 if hanging:
                     rows[2] = (f"{rows[2][0]}?fault:stall", *rows[2][1:])
-                server.publish_hits(self.folder, query := f"{hits[tag % 5][1]} {tag}".strip(), rows)
+                # Punctuation makes the query new. A number would be a name that no page has.
+                mark = f"{tag:b}".replace("0", ",").replace("1", ";")
+                server.publish_hits(self.folder, query := f"{hits[tag % 5][1]} {mark}".strip(), rows)
                 yield query
 
         self.remote.reset(RTT)
