@@ -3,7 +3,7 @@
     python -m benchmarks.browser [--program chromium] [--peers PYTHON] [--rounds 5] [--pages 200]
 
 `--peers` names the Python of an environment that has Crawl4AI. Each reader runs in a process of its own,
-with the same browser program. docs/browser.md has the figures.
+with the same browser program. docs/benchmarks.md has the figures.
 """
 
 import argparse

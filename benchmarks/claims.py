@@ -2,7 +2,7 @@
 
     OPENCLAW_TOOLS_CORPUS=<folder> python -m benchmarks.claims
 
-The folder holds `claims/`, with its claims and `score.py`. docs/citations.md says where they come from.
+The folder holds `claims/`, with its claims and `score.py`. docs/benchmarks.md says where they come from.
 """
 
 import hashlib

@@ -2,7 +2,7 @@
 
     OPENCLAW_TOOLS_CORPUS=<folder> python -m benchmarks.documents [PDF ...]
 
-The folder holds `pdfs/`, with its files, their truth and `score.py`. docs/documents.md says where they come
+The folder holds `pdfs/`, with its files, their truth and `score.py`. docs/benchmarks.md says where they come
 from. Other PDFs that are named are compared with the words that poppler's `pdftotext` finds in them.
 """
 

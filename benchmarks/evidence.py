@@ -1,4 +1,4 @@
-"""How often the chosen passages hold what was asked for. docs/passages.md gives the method.
+"""How often the chosen passages hold what was asked for. docs/benchmarks.md gives the method.
 
     OPENCLAW_TOOLS_CORPUS=<folder> python benchmarks/evidence.py questions [--rerank MODEL]
     python benchmarks/evidence.py manuals
