@@ -204,10 +204,10 @@ def _put(database: sqlite3.Connection, record: Record, folder: str) -> None:
     is_indexed = before and before.listed and record.listed and before.digest == record.digest
     if before and not is_indexed:
         _unindex(database, record.url)
-    columns = "listed, obeyed_robots, etag, last_modified, links, page, text"
+    columns = ("listed", "obeyed_robots", "etag", "last_modified", "links", "page", "text")
     database.execute(
-        f"INSERT INTO addresses (url, folder, {columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        f" ON CONFLICT (url) DO UPDATE SET ({columns}) = (?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+        f"INSERT INTO addresses (url, folder, {', '.join(columns)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        f" ON CONFLICT (url) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in columns)}",
         [
             *(record.url, folder, record.listed, record.obeyed_robots, record.etag, record.last_modified),
             "\n".join(record.links),

@@ -23,6 +23,8 @@ from openclaw_tools.settings import Settings
 
 _RANKING_S = 0.25  # kept back from the deadline, and granted past it to a search that used it all
 
+_SectionScores = Mapping[str, Mapping[tuple[int, int], float]]
+
 
 class Allowance(NamedTuple):
     """How much of a search's pages to read.
@@ -49,12 +51,13 @@ async def read_pages(
     downloads = await _download(call, urls, allowance.language, whole_page, seconds)
     pages = [downloads.get(row.url) for row in found.results]
 
+    def seconds_to_rank() -> float:
+        return max(call.seconds_left, _RANKING_S)
+
     async def rank(pages: Sequence[FetchOutput | None]) -> Excerpts:
-        seconds = max(call.seconds_left, _RANKING_S)
-        provider = next((each for each in settings.pinned or () if each.id == found.provider), None)
-        sections = await provider.best_sections(found.query, [*filter(_is_read, pages)]) if provider else {}
-        candidates = _candidates(found.results, pages, sections)
-        return await _excerpts(candidates, found.query, allowance, settings, seconds)
+        async with asyncio.timeout(seconds_to_rank()):  # a crawl may have the provider's file locked
+            candidates = _candidates(found.results, pages, await _best_sections(found, pages, settings))
+        return await _excerpts(candidates, found.query, allowance, settings, seconds_to_rank())
 
     async def with_rest(row: SearchResult, page: FetchOutput | None) -> FetchOutput | None:
         arguments = {"url": row.url, "language": allowance.language}
@@ -109,10 +112,16 @@ def _is_read(page: FetchOutput | None) -> TypeGuard[FetchResult]:
     return page is not None and page.kind == "page" and not leads_to_front_page(page.url, page.final_url)
 
 
+async def _best_sections(
+    found: SearchResults, pages: Sequence[FetchOutput | None], settings: Settings
+) -> _SectionScores:
+    """What the index of the provider that answered knows about the pages, if it has one."""
+    provider = next((each for each in settings.pinned or () if each.id == found.provider), None)
+    return await provider.best_sections(found.query, [*filter(_is_read, pages)]) if provider else {}
+
+
 def _candidates(
-    rows: Sequence[SearchResult],
-    pages: Sequence[FetchOutput | None],
-    sections: Mapping[str, Mapping[tuple[int, int], float]],
+    rows: Sequence[SearchResult], pages: Sequence[FetchOutput | None], sections: _SectionScores
 ) -> list[Candidate]:
     """Rows that lead to the same text would spend the budget twice, so only the first one gets it."""
     candidates: list[Candidate] = []
