@@ -17,7 +17,7 @@ SEARCHES_A_DAY = int(os.environ.get("SEARCHES_A_DAY", "100"))
 web = WebClient("tavily", cache=os.environ.get("STORE", "assistant.db"), private_hosts=[WIKI])
 # The empty key says that each run brings its own.
 toolkit = WebToolkit(client=web.using(api_key=""), fixed={"web_search": {"fetch_pages": True}})
-agent = create_agent(os.environ.get("MODEL", "openai:gpt-5"), toolkit.get_tools())
+agent = create_agent(os.environ.get("MODEL", "openai:gpt-5.5"), toolkit.get_tools())
 app = FastAPI()
 
 Sent = Annotated[str, Header(min_length=1)]

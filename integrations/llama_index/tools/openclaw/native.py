@@ -45,7 +45,7 @@ def with_web_tools(
             Any but `domain_filter` rules out hosted search.
 
     Example:
-        >>> llm, tools = with_web_tools(OpenAIResponses("gpt-5"), fetch=True)
+        >>> llm, tools = with_web_tools(OpenAIResponses("gpt-5.5"), fetch=True)
         >>> agent = FunctionAgent(llm=llm, tools=tools)
     """
     if not isinstance(llm, LLM):
