@@ -1,5 +1,6 @@
 import os
 import re
+import signal
 import socket
 from pathlib import Path
 
@@ -15,6 +16,11 @@ SETTING = re.compile(
     r"(?i).*_(api_key|plan_key|oauth_token|base_url|api_base|api_host|proxy)"
     r"|openclaw_(?!tools_).*|codex_home|langsmith_.*"
 )
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would every process that a test starts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

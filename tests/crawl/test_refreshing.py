@@ -269,10 +269,7 @@ def test_the_next_run_goes_on_after_an_interruption(docs, web, store, end):
     docs.page("a")
     docs.route("stuck", lambda handler: (is_stuck.set(), docs.site.stopping.wait(30)))
     command = ["crawl", docs.url, "--store", store, "--private-hosts", "127.0.0.1"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "openclaw_tools.cli", *command],
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
-    ) as process:
+    with subprocess.Popen([sys.executable, "-m", "openclaw_tools.cli", *command]) as process:
         assert is_stuck.wait(30)
         for _ in range(100):
             if len(found(store, "reading")) == 2:

@@ -84,7 +84,6 @@ INTERRUPTED = """
 import os, signal, sys, threading
 from openclaw_tools import WebClient
 
-signal.signal(signal.SIGINT, signal.default_int_handler)
 threading.Thread(target=lambda: sys.stdin.read(1) and os.kill(os.getpid(), signal.SIGINT)).start()
 try:
     WebClient("searxng", base_url=sys.argv[1]).search_many(["a", "b", "stuck", "d"], concurrency=1)
