@@ -34,7 +34,7 @@ def case(provider, method="search"):
     name = provider if method == "search" else method
     marks = [
         pytest.mark.default_cassette(f"{name}.yaml"),
-        pytest.mark.skipif(bool(lacks), reason=f"set one of {wanted}"),
+        pytest.mark.skipif(bool(lacks), reason=f"needs one of {wanted}"),
     ]
     return pytest.param(provider, method, marks=marks, id=name)
 

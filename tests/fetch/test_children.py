@@ -19,7 +19,7 @@ from tests.support.pdfs import inflating_pdf, plain_pdf
 PDF = "application/pdf"
 SLOW_PDF = plain_pdf(*["1 2 3 4 5 6 7 8 9\n" * 400] * 500)
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, and forks")]
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and fork")]
 
 
 def children():

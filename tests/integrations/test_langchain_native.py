@@ -66,7 +66,7 @@ REFUSAL = failing(400, "Hosted tool 'web_search' is not supported with gpt-5.")
 SEARCHES = ([called("web_search", query="tides")], [said()])
 
 needs_recent_langchain = pytest.mark.skipif(
-    version("langchain").startswith("1.2."), reason="not in langchain 1.2"
+    version("langchain").startswith("1.2."), reason="needs langchain 1.3"
 )
 
 

@@ -44,7 +44,7 @@ def vcr_config(site):
 
 @pytest.mark.vcr
 @pytest.mark.default_cassette("passthrough.yaml")
-@pytest.mark.skipif(LIVE and not LIVE_KEY, reason="set OPENAI_API_KEY")  # before rewriting deletes the file
+@pytest.mark.skipif(LIVE and not LIVE_KEY, reason="needs OPENAI_API_KEY")  # before rewriting deletes the file
 def test_an_agent_searches_natively(vcr, record_mode, site):
     mocked = record_mode != "none" and not LIVE
     answer = said("From the test suite's mock, not from OpenAI: Python 3.11.", (SOURCE, "tomllib"))

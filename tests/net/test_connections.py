@@ -108,7 +108,7 @@ def drop_all_packets(sock):
     sock.setsockopt(socket.SOL_SOCKET, attach_filter, struct.pack("HP", 1, ctypes.addressof(return_nothing)))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the wait for an acknowledgement")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs TCP_USER_TIMEOUT")
 async def test_a_connection_that_swallows_packets_is_replaced_within_the_call(site, monkeypatch):
     monkeypatch.setattr(pool, "_UNACKNOWLEDGED_MS", 300)
     web, sockets = await warm_pool(site, hang, timeout=10)

@@ -57,7 +57,7 @@ def test_the_official_typescript_client(major, typescript_client, with_token):
     assert (told["search"]["isError"], told["error"]["isError"]) == (False, True)
 
 
-@pytest.mark.skipif(not hasattr(mcp, "Client"), reason="version 1 of the SDK always shakes hands")
+@pytest.mark.skipif(not hasattr(mcp, "Client"), reason="needs version 2 of the MCP SDK")
 async def test_the_protocol_without_a_handshake():
     with listening("--sandbox") as server:
         async with mcp.Client(server.url) as client:
