@@ -188,7 +188,7 @@ class Bench:
         with self.workers(clients.FETCHERS) as workers:
             for name in workers:
                 workers[name](
-                    "load", [f"{url}?{n}" for n, url in enumerate(pages["Small page"])], "async", 16
+                    "load", [f"{url}?{next(self.tags)}" for url in pages["Small page"]], "async", 16
                 )
                 workers[name]("load", pages["Small page"][:1], "sync", 1)
             for (label, urls), (mode, width) in itertools.product(
