@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from openclaw_tools.extraction.documents.markup import render_markup
 from openclaw_tools.extraction.documents.office.archives import Parts, parse_xml
+from openclaw_tools.extraction.numerals import roman
 
 _STORY = re.compile(r"word/(?:document|footnotes|endnotes)\d*\.xml")
 _MAX_NUMBER = 3_999
@@ -18,13 +19,6 @@ _CLAUSE, _SUBCLAUSE = "\uf8f3", "\uf8f4"
 _BETWEEN_CLAUSES = re.compile(f"(?m)^([{_CLAUSE}{_SUBCLAUSE}].*\n)\n(?=[{_CLAUSE}{_SUBCLAUSE}])")
 _SUBCLAUSE_START = re.compile(f"(?m)^{_SUBCLAUSE}")
 _PLACEHOLDER = re.compile(r"%([1-9])")
-_ROMAN = dict(
-    zip(
-        "M CM D CD C XC L XL X IX V IV I".split(),
-        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
-        strict=True,
-    )
-)
 
 _TOKEN = re.compile(r"(?P<mn>\d+(?:[.,]\d+)*)|(?P<mi>[^\W\d]+)|(?P<mtext>\s+)|(?P<mo>.)")
 # For each of Word's constructs, MathML's element and the parts that it takes.
@@ -151,14 +145,11 @@ def _numeral(number: int, format: str) -> str:
         return ""
     if not 0 < number <= _MAX_NUMBER or not format.endswith(("Letter", "Roman")):
         return f"{number:02}" if format == "decimalZero" else str(number)
-    text = ""
     if format.endswith("Letter"):
         rounds, letter = divmod(number - 1, 26)
         text = chr(ord("A") + letter) * (rounds + 1)
     else:
-        for digits, value in _ROMAN.items():
-            count, number = divmod(number, value)
-            text += digits * count
+        text = roman(number).upper()
     return text.lower() if format.startswith("lower") else text
 
 

@@ -5,6 +5,7 @@ import re
 from turbohtml import Element, Text
 
 from openclaw_tools.extraction.html.elements import only_elements
+from openclaw_tools.extraction.numerals import MAX_ROMAN, roman
 
 _TYPES_BY_STYLE = {
     **dict.fromkeys(("lower-alpha", "lower-latin"), "a"),
@@ -15,14 +16,6 @@ _TYPES_BY_STYLE = {
 }
 _STYLE = re.compile(rf"list-style[^;]*?({'|'.join(_TYPES_BY_STYLE)})")
 _INTEGER = re.compile(r"\s*([0-9]{1,9})\s*")
-_NUMERALS = dict(
-    zip(
-        "m cm d cd c xc l xl x ix v iv i".split(),
-        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
-        strict=True,
-    )
-)
-_MAX_ROMAN = 3_999
 
 
 def write_markers(content: Element) -> None:
@@ -54,8 +47,8 @@ def _integer(element: Element, name: str, *, default: int) -> int:
 def _marker(number: int, kind: str) -> str:
     if kind.lower() == "a" and number > 0:
         marker = _letters(number)
-    elif kind.lower() == "i" and 0 < number <= _MAX_ROMAN:
-        marker = _roman(number)
+    elif kind.lower() == "i" and 0 < number <= MAX_ROMAN:
+        marker = roman(number)
     else:
         return f"({number})"  # "2." would start a list inside the item
     return f"{marker.upper() if kind.isupper() else marker}."
@@ -64,11 +57,3 @@ def _marker(number: int, kind: str) -> str:
 def _letters(number: int) -> str:
     rest, last = divmod(number - 1, 26)
     return (_letters(rest) if rest else "") + chr(ord("a") + last)
-
-
-def _roman(number: int) -> str:
-    numeral = ""
-    for letters, value in _NUMERALS.items():
-        count, number = divmod(number, value)
-        numeral += letters * count
-    return numeral
