@@ -63,27 +63,55 @@ def embedded_again(server: Server, store: Path) -> str:
     return f"{second['num_added']} of {first['num_added']} sections embedded again"
 
 
-def answer(store: Path, manual: str, questions: Path) -> str:
+class Embedder:
+    """The model, which is not asked again for the text of a page's copy. A query is always embedded."""
+
+    def __init__(self) -> None:
+        from benchmarks.embedding import MiniLM
+
+        self._model, self._known = MiniLM(), {}
+
+    def __call__(self, texts: list[str]) -> list[object]:
+        if len(texts) == 1:
+            return self._model(texts)
+        texts = [re.sub(r" /copy-\d+", "", text, count=1) for text in texts]
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            self._known.update(zip(new, self._model(new), strict=True))
+        return [self._known[text] for text in texts]
+
+
+def answer(provider: SiteSearch, manual: str) -> str:
     """How often the fact is in what a search gives, and how long that takes."""
-    web = WebClient(SiteSearch(store), config={})
+    web = WebClient(provider, config={})
     web.search("warm up", fetch_pages=True)
-    with questions.open(encoding="utf-8") as lines:
-        rows = [row for row in csv.DictReader(lines, delimiter="\t") if row["manual"] == manual]
+    with QUESTIONS.open(encoding="utf-8") as lines:
+        table = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+        rows = [row for row in table if row["manual"] == manual]
     report = []
     for label, keywords in (("snippets", {}), ("fetch_pages", {"fetch_pages": True, "max_chars": 4000})):
         found, took_ms = 0, []
         for row in rows:
-            began = time.process_time()
+            began = time.perf_counter()
             output = web.search(row["question"], **keywords).raise_for_error()
-            took_ms.append(1000 * (time.process_time() - began))
+            took_ms.append(1000 * (time.perf_counter() - began))
             text = " ".join(" ".join(hit.snippet or "" for hit in output.results).split())
             found += bool(re.search(row["fact"], re.sub(r"`|\*|\\(?=_)", "", text), re.IGNORECASE))
-        times = f"median {statistics.median(took_ms):.0f}, most {max(took_ms):.0f} CPU ms"
+        times = f"median {statistics.median(took_ms):.0f}, most {max(took_ms):.0f} ms"
         report.append(f"{label}: {found} of {len(rows)} facts ({times})")
     return "; ".join(report)
 
 
-def measure(name: str, folder: Path, rounds: int, peer_python: str) -> str:
+def searches(name: str, store: Path, embed: Embedder | None) -> list[str]:
+    manual = "postgresql" if name == "tenfold" else name
+    lines = [f"{name}, by words: {answer(SiteSearch(store), manual)}"]
+    if embed:
+        began = time.perf_counter()
+        provider = SiteSearch(store, embed=embed)
+        lines.append(f"{name}, embedded in {time.perf_counter() - began:.0f} s: {answer(provider, manual)}")
+    return lines
+
+
+def measure(name: str, folder: Path, rounds: int, peer_python: str, embed: Embedder | None) -> list[str]:
     """Print the rows of one site, and return what else was found."""
     manual, runs = MANUALS[name], defaultdict(list)
     with served(manual) as server:
@@ -100,9 +128,9 @@ def measure(name: str, folder: Path, rounds: int, peer_python: str) -> str:
             )
             print("|", " | ".join(map(str, (name, label, *row))), "|", flush=True)
         if manual is TENFOLD:
-            return f"{name}: {answer(store, 'postgresql', QUESTIONS)}"
+            return searches(name, store, embed)
         embedded = embedded_again(server, folder / f"{name}-index.db")
-    return f"{name}: {embedded}; {answer(store, name, QUESTIONS)}"
+    return [f"{name}: {embedded}", *searches(name, store, embed)]
 
 
 def main() -> None:
@@ -110,15 +138,16 @@ def main() -> None:
     parser.add_argument("sites", nargs="*", default=list(MANUALS), help=", ".join(MANUALS))
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--peer-python", default=sys.executable, help="a Python that has Scrapy")
+    parser.add_argument("--no-embeddings", action="store_true", help="they take about five minutes")
     arguments = parser.parse_args()
     if missing := {manual.package for manual in MANUALS.values() if not manual.folder}:
         print(f"The benchmark of sites is left out. It needs: apt-get install {' '.join(sorted(missing))}")
         return
     print("|", " | ".join(["site", "crawler", *Run._fields]), "|")
+    embed, notes = None if arguments.no_embeddings else Embedder(), []
     with tempfile.TemporaryDirectory() as folder:
-        notes = [
-            measure(name, Path(folder), arguments.rounds, arguments.peer_python) for name in arguments.sites
-        ]
+        for name in arguments.sites:
+            notes += measure(name, Path(folder), arguments.rounds, arguments.peer_python, embed)
     print(*notes, sep="\n")
 
 

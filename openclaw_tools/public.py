@@ -13,7 +13,7 @@ from openclaw_tools.config.credentials import ApiKey, ApiKeys
 from openclaw_tools.config.loading import ConfigSource
 from openclaw_tools.crawl.crawl import Crawl, CrawlArguments
 from openclaw_tools.crawl.findings import CrawledPage
-from openclaw_tools.crawl.search import SiteSearch
+from openclaw_tools.crawl.search import Embedder, SiteSearch
 from openclaw_tools.evaluation.results import Evaluation
 from openclaw_tools.evaluation.running import Arm, Questions, aevaluate, evaluate
 from openclaw_tools.extraction.result import Extracted
@@ -63,6 +63,7 @@ __all__ = [
     "Crawl",
     "CrawlArguments",
     "CrawledPage",
+    "Embedder",
     "ErrorOutput",
     "Evaluation",
     "Event",

@@ -1,5 +1,8 @@
 """A crawl's requests: those of a fetch, under our own name and within the site's robots.txt."""
 
+import asyncio
+import math
+import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -26,6 +29,7 @@ from openclaw_tools.settings import Settings
 # A site's own Markdown has neither its navigation nor the anchors of its headings.
 _ACCEPT = "text/html, text/markdown;q=0.9, */*;q=0.1"
 _LONG_DELAY_S = 10
+_PATIENCE_S = 300  # how long a crawl waits for a site that asks it to, counted from the last page
 
 RedirectCheck = Callable[["Trip", str], None]
 """Raises a `Failure` for a redirect's target that is not to be requested."""
@@ -57,6 +61,8 @@ class Guest:
         self.start: str = address.href
         self._root = root_of(self.start)
         self._robots: dict[str, Robots] = {}
+        self._served_at = time.monotonic()
+        self._resting_until = 0.0
 
     def span(self) -> AbstractContextManager[None]:
         """Mark a block as the whole crawl, for its trace."""
@@ -72,10 +78,20 @@ class Guest:
     def trip(self, url: str, validators: Mapping[str, str], check_redirect: RedirectCheck) -> "Trip":
         return Trip(self._child(), {**self._headers(url), **validators}, self, check_redirect)
 
-    async def fetch(self, trip: "Trip", url: str) -> Outcome:
-        """A whole page. Raises nothing."""
+    async def fetch(
+        self, url: str, validators: Mapping[str, str], check_redirect: RedirectCheck
+    ) -> tuple["Trip", Outcome]:
+        """A whole page, and the way to it. Raises nothing."""
         signed = url.replace(self._root, self._root_with_password, 1)  # so that the password is masked
-        return await self._fetcher.fetch(trip.call, signed, "markdown", trip.call.deadline, site=trip)
+        for is_last_try in (False, True):
+            trip = self.trip(url, validators, check_redirect)
+            outcome = await self._fetcher.fetch(trip.call, signed, "markdown", trip.call.deadline, site=trip)
+            if outcome.output.kind == "page" or outcome.output.reason not in ("rate_limit", "network"):
+                self._served_at = time.monotonic()
+                break
+            if is_last_try or not await self._sit_out(trip, url):
+                break
+        return trip, outcome
 
     async def download(self, site: Site, url: str, max_bytes: int) -> Reply:
         """A file that is no page, such as a sitemap. Raises a `Failure`."""
@@ -90,6 +106,18 @@ class Guest:
         if isinstance(reply, BrokenReply):
             raise replace(BROKE_OFF)
         return reply
+
+    async def _sit_out(self, trip: "Trip", url: str) -> bool:
+        """Wait out a `Retry-After` that was too long for one page's timeout. False if there is none."""
+        wait = trip.retry_after(origin_of(url)).rest(math.inf)
+        until = time.monotonic() + wait
+        if not wait or wait < trip.call.seconds_left or until > self._served_at + _PATIENCE_S:
+            return False
+        if until > self._resting_until + 1:  # the pages under way all wait together
+            self._resting_until = until
+            logger.warning("%s asks for a pause of %d s, so its crawl waits.", root_of(url), math.ceil(wait))
+        await asyncio.sleep(wait)
+        return True
 
     def _child(self) -> Call:
         call = self._call.child()

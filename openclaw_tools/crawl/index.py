@@ -10,6 +10,14 @@ from openclaw_tools.output.shapes import FetchResult
 
 _MAX_QUERY_CHARS = 2000
 _MAX_PHRASES = 32
+_MAX_EMBEDDED_CHARS = 3000  # a hosted model refuses a text that is too long
+
+# A reference manual has a whole module under one heading, where each function must be found on its own.
+_MIN_PART_CHARS = 300
+_PART_CHARS = 1200
+# A cut goes before a signature or a term, which is a line that is no sentence, or else between paragraphs.
+_ENTRY = re.compile(r"\n\n(?<=[.。`|]\n\n)(?=(?!```|\|).{1,300}+(?<![.。:：])\n\n[^\W\d_a-z])")
+_PARAGRAPH = re.compile(r"\n\n(?<=[.。`|)]\n\n)(?!```)")
 
 # FTS5 takes a whole sentence of these scripts for one word, so each character is indexed on its own.
 _UNSPACED = (
@@ -21,11 +29,18 @@ _PUNCTUATION = re.compile(r"[\x00-/:-@\[-`{-\x7f\u2000-\u206f\u3000-\u3004\u3008
 
 
 def index_rows(page: FetchResult) -> Iterator[tuple[str, str, str, int, int]]:
-    """The title, the headings, the text, the start and the end of each section."""
+    """The title, the headings, the text, the start and the end of each section, or part of a long one."""
     title = _spaced(page.title)
-    for headings, _, start, end in split_sections(page):
-        text = _LINK_TARGET.sub("]", page.text[start:end])
-        yield title, _spaced(" ".join(headings)), _spaced(text), start, end
+    for section in split_sections(page):
+        headings, start = _spaced(" ".join(section.headings)), section.start
+        while start < section.end:
+            end = _end_of_part(page.text, start, section.end)
+            yield title, headings, _spaced(_LINK_TARGET.sub("]", page.text[start:end])), start, end
+            start = end
+
+
+def text_to_embed(title: str, headings: str, text: str) -> str:
+    return f"{title}\n{headings}\n{_LINK_TARGET.sub(']', text)}"[:_MAX_EMBEDDED_CHARS]
 
 
 def match_phrases(query: str) -> list[str]:
@@ -39,6 +54,21 @@ def match_phrases(query: str) -> list[str]:
             phrases += [" ".join(words), *words]  # os.walk counts as a whole, and by its parts
     telling = [phrase for phrase in phrases if phrase not in STOP_WORDS] or phrases
     return [f'"{phrase}"' for phrase in dict.fromkeys(telling)][:_MAX_PHRASES]
+
+
+def count_words(query: str) -> float:
+    """Two characters of a script that has no spaces count as one."""
+    return len(_UNSPACED_RUN.sub(" ", query).split()) + sum(map(len, _UNSPACED_RUN.findall(query))) / 2
+
+
+def _end_of_part(text: str, start: int, end: int) -> int:
+    if end - start <= _MIN_PART_CHARS:
+        return end
+    usual, latest = start + _PART_CHARS, min(start + 2 * _PART_CHARS, end)
+    cut = _ENTRY.search(text, start + _MIN_PART_CHARS, min(usual + _MIN_PART_CHARS, end))
+    if cut := cut or _PARAGRAPH.search(text, usual, latest):
+        return cut.end()
+    return end if latest == end else text.find("\n", usual, end) + 1 or end
 
 
 def _spaced(text: str) -> str:

@@ -1,7 +1,10 @@
 """A running crawl's use of its file: off the network loop, and with many pages to a transaction."""
 
 import asyncio
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from concurrent.futures import Future
+from itertools import islice
 
 from openclaw_tools.crawl.store import Record, SiteStore
 from openclaw_tools.host import loop
@@ -23,7 +26,8 @@ class Memory:
     def __init__(self, store: SiteStore | None) -> None:
         self.folder = ""
         self._store = store
-        self._known: set[str] = set()
+        self._known: dict[str, bool] = {}  # whether each is listed
+        self._listed: list[str] = []
         self._unwritten: list[Record] = []
         self._unwritten_chars = 0
         self._writes: list[Future[None]] = []
@@ -35,6 +39,13 @@ class Memory:
         """Find out which addresses of a site have a record."""
         if self._store:
             self._known |= await _thread.run(self._store.urls, root)
+            self._listed = sorted(filter(self._known.get, self._known))
+
+    def neighbours(self, url: str, admits: Callable[[str], bool]) -> list[str]:
+        """The stored pages just before and after an address in the alphabet, and so near it on its site."""
+        listed = self._listed
+        sides = (reversed(listed[: bisect_left(listed, url)]), listed[bisect_right(listed, url) :])
+        return [other for side in sides for other in islice(filter(admits, side), 1)]
 
     async def recall(self, url: str) -> Record | None:
         return await _thread.run(self._store.get, url) if self._store and url in self._known else None

@@ -4,19 +4,20 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from openclaw_tools.common.errors import ConfigError, OpenClawToolsError
-from openclaw_tools.crawl.index import index_rows, match_phrases
+from openclaw_tools.crawl.index import index_rows, match_phrases, text_to_embed
 from openclaw_tools.output.shapes import FetchResult
 
 VERSION = 1
+SECTIONS_SEARCHED = 200
+SECTIONS_READ = 40
 
 _APPLICATION_ID = int.from_bytes(b"claw")
 _SCHEMA = (
@@ -42,10 +43,8 @@ _SCHEMA = (
 )
 _SECTIONS_PER_PAGE = 65536
 _OF_ONE_CALL = ("usage", "first_cost", "took_ms", "cached")
-_PAGE_FIELDS = {field.name for field in fields(FetchResult)} - {"text", *_OF_ONE_CALL}
+_PAGE_FIELDS = sorted({field.name for field in fields(FetchResult)} - {"text", *_OF_ONE_CALL})
 _BUSY_S = 30
-_SECTIONS_SEARCHED = 200
-_SECTIONS_READ = 40
 _HOW_TO_MAKE_ONE = "Make one with `openclaw-tools crawl URL --store FILE`, or web.crawl(url, store=FILE)."
 
 
@@ -74,11 +73,11 @@ class Record:
 
 
 SectionScores = dict[tuple[int, int], float]
-"""The BM25 scores of some sections of a page, by their start and end."""
+"""The scores of some sections of a page, by their start and end, best first."""
 
 
 class Hit(NamedTuple):
-    """A page that matches a query, and its sections that do so best."""
+    """A page that matches a query, and its sections that do so."""
 
     page: FetchResult
     sections: SectionScores
@@ -104,54 +103,85 @@ class SiteStore:
             problem = f"{self.path} cannot be opened as a crawl ({error})."
             raise ConfigError(f"{problem} {_HOW_TO_MAKE_ONE}") from None
 
-    def urls(self, part: str) -> set[str]:
-        """The addresses that have a record, and hold this text."""
-        with self._transaction() as database:
-            rows = database.execute("SELECT url FROM addresses WHERE instr(url, ?)", [part])
-            return {url for (url,) in rows}
+    def urls(self, part: str) -> dict[str, bool]:
+        """The addresses that have a record and hold this text, and whether each is listed."""
+        with self.transaction() as database:
+            return dict(database.execute("SELECT url, listed FROM addresses WHERE instr(url, ?)", [part]))
 
     def found_under(self, folder: str) -> dict[str, bool]:
         """The addresses that crawls of a folder or its subfolders found, and whether each is listed."""
-        with self._transaction() as database:
+        with self.transaction() as database:
             select = "SELECT url, listed FROM addresses WHERE instr(folder, ?) = 1 ORDER BY id"
             return dict(database.execute(select, [folder]))
 
     def get(self, url: str) -> Record | None:
-        with self._transaction() as database:
+        with self.transaction() as database:
             return _get(database, url)
 
     def put(self, records: Sequence[Record], folder: str) -> None:
-        with self._transaction(writing=True) as database:
+        with self.transaction(writing=True) as database:
             for record in records:
                 _put(database, record, folder)
 
     def remove(self, urls: Sequence[str]) -> None:
-        with self._transaction(writing=True) as database:
+        with self.transaction(writing=True) as database:
             for url in urls:
-                _unindex(database, url)
-                database.execute("DELETE FROM addresses WHERE url = ?", [url])
+                for (id,) in database.execute("SELECT id FROM addresses WHERE url = ?", [url]).fetchall():
+                    _unindex(database, id)
+                    database.execute("DELETE FROM addresses WHERE id = ?", [id])
 
-    def search(self, query: str, count: int) -> list[Hit]:
-        """The pages that have the best few dozen sections, or if those are too few, `count` pages."""
-        with self._transaction() as database:
-            best: dict[int, SectionScores] = defaultdict(dict)
-            for place, (page, span, score) in enumerate(_ranked(database, query, _SECTIONS_SEARCHED)):
-                if place < _SECTIONS_READ or (page not in best and len(best) < count):
-                    best[page][span] = score
-            select = "SELECT page, text FROM addresses WHERE id = ?"
-            return [Hit(_page(*database.execute(select, [page]).fetchone()), best[page]) for page in best]
+    def search(self, query: str) -> dict[int, float]:
+        """The BM25 scores of the best sections, by their ids, best first."""
+        if not (phrases := match_phrases(query)):
+            return {}
+        select = (
+            "SELECT rowid, -bm25(sections, 0.5, 0.5, 1) AS score FROM sections"
+            " WHERE sections MATCH ? ORDER BY score DESC LIMIT ?"
+        )
+        with self.transaction() as database:
+            return dict(database.execute(select, [" OR ".join(phrases), SECTIONS_SEARCHED]))
 
-    def best_sections(self, query: str, pages: Sequence[FetchResult]) -> dict[str, SectionScores]:
-        """Those of some pages, by URL. A page whose text is not the stored one has none."""
-        with self._transaction() as database:
-            select = "SELECT id, url FROM addresses WHERE url = ? AND text = ?"
-            urls = dict(row for page in pages for row in database.execute(select, [page.url, page.text]))
-            among = f"rowid / {_SECTIONS_PER_PAGE} IN ({', '.join(map(str, urls))})"
-            best: dict[str, SectionScores] = defaultdict(dict)
-            for place, (page, span, score) in enumerate(_ranked(database, query, _SECTIONS_SEARCHED, among)):
-                if place < _SECTIONS_READ or urls[page] not in best:
-                    best[urls[page]][span] = score
-            return dict(best)
+    def hits(self, scores: Mapping[int, float], count: int) -> list[Hit]:
+        """The pages of the best few dozen of these sections, or if those are too few, `count` pages."""
+        select_span = "SELECT start, end FROM sections WHERE rowid = ?"
+        select_page = "SELECT page, text FROM addresses WHERE id = ?"
+        hits: dict[int, Hit] = {}
+        with self.transaction() as database:
+            for place, (section, score) in enumerate(scores.items()):
+                id = section // _SECTIONS_PER_PAGE
+                is_wanted = id in hits or place < SECTIONS_READ or len(hits) < count
+                # There is no span if a crawl has just removed the section.
+                if is_wanted and (span := database.execute(select_span, [section]).fetchone()):
+                    if id not in hits:
+                        hits[id] = Hit(_page(*database.execute(select_page, [id]).fetchone()), {})
+                    hits[id].sections[span] = score
+        return list(hits.values())
+
+    def revision(self) -> object:
+        """A value that changes whenever the index does: FTS5's record of its own structure."""
+        with self.transaction() as database:
+            return database.execute("SELECT block FROM sections_data WHERE id = 10").fetchone()
+
+    def section_texts(self) -> Iterator[tuple[int, str]]:
+        """The id of each section, in order, with what an embedding model is given of it."""
+        pages = "SELECT id, page, text FROM addresses WHERE listed ORDER BY id"
+        sections = (
+            "SELECT rowid, headings, start, end FROM sections WHERE rowid BETWEEN ? AND ? ORDER BY rowid"
+        )
+        with self.transaction() as database:
+            for id, details, text in database.execute(pages):
+                title = json.loads(details)["title"]
+                for section, headings, start, end in database.execute(sections, _section_ids(id)):
+                    yield section, text_to_embed(title, headings, text[start:end])
+
+    @contextmanager
+    def transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(self._connect()) as database, database:
+                database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+                yield database
+        except sqlite3.Error as error:
+            raise OpenClawToolsError(f"The crawl's file {self.path} failed: {error}.") from error
 
     def _create(self) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -178,15 +208,6 @@ class SiteStore:
         uri = f"{self.path.as_uri()}?mode=rw"  # which opens a protected file too, and makes no new one
         return sqlite3.connect(uri, uri=True, timeout=_BUSY_S, isolation_level=None)
 
-    @contextmanager
-    def _transaction(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(self._connect()) as database, database:
-                database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
-                yield database
-        except sqlite3.Error as error:
-            raise OpenClawToolsError(f"The crawl's file {self.path} failed: {error}.") from error
-
 
 def _get(database: sqlite3.Connection, url: str) -> Record | None:
     select = (
@@ -200,56 +221,47 @@ def _get(database: sqlite3.Connection, url: str) -> Record | None:
 
 
 def _put(database: sqlite3.Connection, record: Record, folder: str) -> None:
-    page, before = record.page, _get(database, record.url)
-    is_indexed = before and before.listed and record.listed and before.digest == record.digest
-    if before and not is_indexed:
-        _unindex(database, record.url)
+    page = record.page
+    before = database.execute("SELECT id FROM addresses WHERE url = ?", [record.url]).fetchone()
+    is_indexed = before and record.listed and _is_indexed(database, before[0], page)
     columns = ("listed", "obeyed_robots", "etag", "last_modified", "links", "page", "text")
-    database.execute(
+    written = database.execute(
         f"INSERT INTO addresses (url, folder, {', '.join(columns)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
         f" ON CONFLICT (url) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in columns)}",
         [
             *(record.url, folder, record.listed, record.obeyed_robots, record.etag, record.last_modified),
             "\n".join(record.links),
-            page and json.dumps({name: getattr(page, name) for name in sorted(_PAGE_FIELDS)}),
+            page and json.dumps({name: getattr(page, name) for name in _PAGE_FIELDS}),
             page and page.text,
         ],
     )
-    if page and record.listed and not is_indexed:
+    if is_indexed:
+        return
+    id = cast(int, before[0] if before else written.lastrowid)
+    if before:
+        _unindex(database, id)
+    if page and record.listed:
+        first, last = _section_ids(id)
         database.executemany(
             "INSERT INTO sections (rowid, title, headings, text, start, end) VALUES (?, ?, ?, ?, ?, ?)",
-            (
-                (rowid, *row)
-                for rowid, row in zip(_rowids(database, record.url), index_rows(page), strict=False)
-            ),
+            ((section, *row) for section, row in zip(range(first, last + 1), index_rows(page), strict=False)),
         )
 
 
-def _unindex(database: sqlite3.Connection, url: str) -> None:
-    rowids = _rowids(database, url)
-    database.execute("DELETE FROM sections WHERE rowid >= ? AND rowid < ?", [rowids.start, rowids.stop])
+def _is_indexed(database: sqlite3.Connection, id: int, page: FetchResult | None) -> bool:
+    """Whether the index has this page as it is, so that only its validators or links are new."""
+    select = "SELECT page FROM addresses WHERE id = ? AND listed AND text = ?"
+    row = page and database.execute(select, [id, page.text]).fetchone()
+    return bool(page and row and json.loads(row[0])["title"] == page.title)
 
 
-def _rowids(database: sqlite3.Connection, url: str) -> range:
-    """Those that the sections of a page may have."""
-    row = database.execute("SELECT id FROM addresses WHERE url = ?", [url]).fetchone()
-    return range(row[0] * _SECTIONS_PER_PAGE, (row[0] + 1) * _SECTIONS_PER_PAGE) if row else range(0)
+def _unindex(database: sqlite3.Connection, id: int) -> None:
+    database.execute("DELETE FROM sections WHERE rowid BETWEEN ? AND ?", _section_ids(id))
 
 
-def _ranked(
-    database: sqlite3.Connection, query: str, limit: int, condition: str = "1"
-) -> Iterator[tuple[int, tuple[int, int], float]]:
-    """The page's id, the start and end, and the score of each matching section, best first."""
-    if not (phrases := match_phrases(query)):
-        return
-    select = (
-        "SELECT rowid, -bm25(sections, 3, 3, 1) AS score FROM sections"
-        f" WHERE sections MATCH ? AND {condition} ORDER BY score DESC LIMIT ?"
-    )
-    for rowid, score in database.execute(select, [" OR ".join(phrases), limit]):
-        # Asked for apart, or the row of every section that matches would be read.
-        span = database.execute("SELECT start, end FROM sections WHERE rowid = ?", [rowid]).fetchone()
-        yield rowid // _SECTIONS_PER_PAGE, span, score
+def _section_ids(id: int) -> tuple[int, int]:
+    """The first and the last that the sections of a page may have."""
+    return id * _SECTIONS_PER_PAGE, (id + 1) * _SECTIONS_PER_PAGE - 1
 
 
 def _page(details: str, text: str) -> FetchResult:

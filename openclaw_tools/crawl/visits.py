@@ -20,6 +20,7 @@ from openclaw_tools.crawl.links import (
     resolve,
 )
 from openclaw_tools.crawl.memory import Memory
+from openclaw_tools.crawl.notices import are_alike, is_replaced
 from openclaw_tools.crawl.robots import directives
 from openclaw_tools.crawl.scope import path_of, root_of
 from openclaw_tools.crawl.store import Record
@@ -44,6 +45,9 @@ _WAY_BACK = re.compile(r"[?&](?:next|return\w*|redirect\w*|continue|rd|os_destin
 _SIGN_OUT = re.compile(r"[/=:](?:user)?(?:log|sign)[-_]?(?:out|off)(?:\.\w+)?/?(?:$|[?&])", re.IGNORECASE)
 
 _SIGN_IN = Failure("auth", "The site asks visitors to sign in. Set or renew the sign-in in site_headers.")
+SAME_AS_ANOTHER = Failure(
+    "bad_reply", "The page now says the same as another, as a notice that stands in for many pages does."
+)
 _AWAY = Failure("bad_reply", "The page redirects elsewhere for now.")
 _FAR_AWAY = Failure("auth", "The page redirects out of the folder for now, as it would to a sign-in.")
 
@@ -66,6 +70,16 @@ class Visit:
     cause: Cause | None = None
 
     @property
+    def page(self) -> FetchResult | None:
+        return self.record.page if self.record else None
+
+    @property
+    def replaced(self) -> FetchResult | None:
+        """The stored page, if little of it is left in what the site has sent."""
+        old = self.before.page if self.before and self.record is not self.before else None
+        return old if old and self.page and is_replaced(old, self.page) else None
+
+    @property
     def is_missing(self) -> bool:
         return bool(self.error and self.error.status in _MISSING)
 
@@ -76,33 +90,20 @@ class Visit:
 
 
 class Visitor:
-    """Visits the addresses of one crawl."""
+    """Visits the addresses of one crawl. `admits` says which it may ask for."""
 
-    def __init__(self, guest: Guest, memory: Memory) -> None:
+    def __init__(self, guest: Guest, memory: Memory, admits: Callable[[str], bool]) -> None:
         self._guest = guest
         self._memory = memory
+        self._admits = admits
+        self._notices: list[FetchResult] = []
 
     async def page(self, url: str, follows: Callable[[str], bool]) -> list[Visit]:
         """Visit an address. If it redirects to a page that `follows` admits, that one comes first."""
-        before = await self._memory.recall(url)
-        trip = self._guest.trip(url, self._validators(before), partial(self._check_redirect, before, follows))
-        outcome = await self._guest.fetch(trip, url)
-        output, arrived = outcome.output, address_of(outcome.urls[-1])
-        if arrived == url:
-            return [self._read(url, before, outcome)]
-
-        if any(_asks_to_sign_in(url, target) for target in outcome.urls[1:]):
-            return [Visit(url, before, error=_error(_SIGN_IN, arrived))]
-        if self._must_stay(before, trip, arrived):
-            failure = _AWAY if arrived.startswith(self._memory.folder or url) else _FAR_AWAY
-            return [Visit(url, before, error=_error(failure, arrived), moved_to=arrived)]
-        moved = Visit(url, before, Record(url, [arrived]), moved_to=arrived)
-        if output.kind == "error" and output.status == _NOT_MODIFIED:  # by the validators of another page
-            return [moved]
-        if output.kind == "error" and arrived not in trip.requested:
-            return [replace(moved, error=output)]
-        landing = self._read(arrived, await self._memory.recall(arrived), outcome)
-        return [landing, moved] if landing.record else [replace(landing, url=url, before=before)]
+        first, *others = await self._visit(url, follows)
+        if await self._is_notice(first):
+            first = Visit(first.url, first.before, error=_error(SAME_AS_ANOTHER), cause=Cause.SIGN_IN_WALL)
+        return [first, *others]
 
     async def listing(self, url: str, *, is_guess: bool) -> Visit:
         """Visit a sitemap or an llms.txt. Its record has a name of its own, since it may be a page too."""
@@ -124,6 +125,46 @@ class Visitor:
                 return Visit(url, before, Record(SITEMAP + url))
             return Visit(url, before, error=failure.to_output("web_fetch"))
         return Visit(url, before, self._record(SITEMAP + url, links, None, reply.headers))
+
+    async def _is_notice(self, visit: Visit) -> bool:
+        """Whether the site sent what it sends for other pages too. To find out, two neighbours are asked."""
+        page, old = visit.page, visit.replaced
+        if page and (old or not visit.before) and any(are_alike(page, notice) for notice in self._notices):
+            return True
+        if not (page and old):
+            return False
+        for url in self._memory.neighbours(visit.url, self._admits):
+            other, *_ = await self._visit(url, follows=lambda target: False)
+            if (
+                other.page
+                and other.replaced
+                and are_alike(page, other.page)
+                and not are_alike(old, other.replaced)
+            ):
+                self._notices.append(page)
+                return True
+        return False
+
+    async def _visit(self, url: str, follows: Callable[[str], bool]) -> list[Visit]:
+        before = await self._memory.recall(url)
+        check_redirect = partial(self._check_redirect, before, follows)
+        trip, outcome = await self._guest.fetch(url, self._validators(before), check_redirect)
+        output, arrived = outcome.output, address_of(outcome.urls[-1])
+        if arrived == url:
+            return [self._read(url, before, outcome)]
+
+        if any(_asks_to_sign_in(url, target) for target in outcome.urls[1:]):
+            return [Visit(url, before, error=_error(_SIGN_IN, arrived))]
+        if self._must_stay(before, trip, arrived):
+            failure = _AWAY if arrived.startswith(self._memory.folder or url) else _FAR_AWAY
+            return [Visit(url, before, error=_error(failure, arrived), moved_to=arrived)]
+        moved = Visit(url, before, Record(url, [arrived]), moved_to=arrived)
+        if output.kind == "error" and output.status == _NOT_MODIFIED:  # by the validators of another page
+            return [moved]
+        if output.kind == "error" and arrived not in trip.requested:
+            return [replace(moved, error=output)]
+        landing = self._read(arrived, await self._memory.recall(arrived), outcome)
+        return [landing, moved] if landing.record else [replace(landing, url=url, before=before)]
 
     def _check_redirect(
         self, before: Record | None, follows: Callable[[str], bool], trip: Trip, target: str

@@ -24,7 +24,7 @@ from openclaw_tools.crawl.memory import Memory
 from openclaw_tools.crawl.robots import FOR_OWNERS, Robots
 from openclaw_tools.crawl.scope import Scope, folder_of, is_listing, root_of
 from openclaw_tools.crawl.store import Record
-from openclaw_tools.crawl.visits import Visit, Visitor
+from openclaw_tools.crawl.visits import SAME_AS_ANOTHER, Visit, Visitor
 from openclaw_tools.net.privacy import public_part
 from openclaw_tools.output.fields import host_of
 from openclaw_tools.output.shapes import ErrorOutput
@@ -32,11 +32,6 @@ from openclaw_tools.output.shapes import ErrorOutput
 _MAX_LISTINGS = 200
 _UNLINKED = sys.maxsize  # the depth of a page that no link leads to
 
-_SAME_AS_ANOTHER = ErrorOutput(
-    provider="web_fetch",
-    reason="bad_reply",
-    advice="The page now says the same as another, as a notice that stands in for many pages does.",
-)
 _NO_PAGES = ErrorOutput(
     provider="web_fetch",
     reason="blocked",
@@ -64,10 +59,10 @@ class Walk:
     ) -> None:
         self.findings = Findings()
         self._start = start
-        self._scope = scope
+        self._scope = replace(scope, folder=folder_of(start, start, []))
         self._guest = guest
         self._memory = memory
-        self._visitor = Visitor(guest, memory)
+        self._visitor = Visitor(guest, memory, self._admits)
         self._robots = Robots()
         self._driver: Driver[list[Visit]] = Driver(per_host=lambda: 1 if self._robots.delay else at_once)
         self._frontier = Frontier(self._visit, self._admits, self._driver, max_pages, max_depth)
@@ -150,7 +145,7 @@ class Walk:
         was_listed = bool(before and before.listed)
         is_changed = bool(record and before and record.digest != before.digest)
         if record and was_listed and is_changed and record.digest in self._digests:
-            visit, record = replace(visit, error=_SAME_AS_ANOTHER), None
+            visit, record = replace(visit, error=SAME_AS_ANOTHER.to_output("web_fetch")), None
         if visit.moved_to:
             self._frontier.add([visit.moved_to], depth)
         if visit.is_missing and was_listed:

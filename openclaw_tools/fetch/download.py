@@ -13,7 +13,7 @@ from openclaw_tools.config.domains import DomainLimit
 from openclaw_tools.fetch.formats import download_limit
 from openclaw_tools.net.exchange import Exchange, Peer, Send
 from openclaw_tools.net.guard import SsrfPolicy
-from openclaw_tools.net.messages import Reply, Request, media_type, origin_of
+from openclaw_tools.net.messages import Origin, Reply, Request, media_type, origin_of
 from openclaw_tools.net.network import Rules
 from openclaw_tools.net.retry import retry_after
 from openclaw_tools.output.failure import Failure
@@ -165,9 +165,7 @@ class Site(Peer):
 
     async def attempt(self, request: Request, send: Send) -> Reply:
         call, origin = self.call, origin_of(request.url)
-        throttles = call.resources.throttles
-        visitor = (call.scope, call.sign_ins.mark)
-        delay, slots = throttles.retry_after(origin, visitor), throttles.slots(origin)
+        delay, slots = self.retry_after(origin), call.resources.throttles.slots(origin)
         while True:
             await self._rest(delay)
             await self._pace("web_fetch", origin.host)
@@ -182,6 +180,11 @@ class Site(Peer):
                 refusal = _refusal(reply)
                 delay.remember(refusal)
                 raise refusal
+
+    def retry_after(self, origin: Origin) -> RetryAfter:
+        """The wait that a site has asked of this call's visitor."""
+        call = self.call
+        return call.resources.throttles.retry_after(origin, (call.scope, call.sign_ins.mark))
 
     def retrying(self, request: Request, failure: Failure, wait: float) -> None:
         self.call.events.retrying("web_fetch", failure, wait, request.url)

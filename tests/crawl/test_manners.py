@@ -118,6 +118,25 @@ def test_retry_after_is_waited_for(docs, web):
     assert [later - earlier >= 0.4 for earlier, later in pairwise(times)] == [True]
 
 
+def test_a_pause_that_is_longer_than_the_timeout_is_sat_out(docs, caplog):
+    names, times = list(map(str, range(20))), []
+
+    def serve(handler):
+        times.append(time.monotonic())
+        if times[-1] < times[0] + 1:
+            handler.reply("", 429, headers={"retry-after": "1.2"})
+        else:
+            handler.reply(html(handler.path))
+
+    docs.page("", *names)
+    for name in names:
+        docs.route(name, serve)
+    crawl = client(timeout=1).crawl(docs.url)
+    assert (docs.names(crawl), crawl.failures, crawl.complete) == (sorted(["", *names]), [], True)
+    assert len(times) <= 20 + 6
+    assert "asks for a pause of 2 s" in caplog.text
+
+
 def test_a_site_that_asks_for_a_long_wait_is_left_alone(docs, web):
     docs.page("", *map(str, range(50)))
     docs.status("*", 429, retry_after="600")

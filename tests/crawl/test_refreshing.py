@@ -153,6 +153,37 @@ def test_trouble_deletes_and_overwrites_nothing(docs, refresh, trouble, names):
     assert refresh.pages["a"].notes == ()
 
 
+@pytest.mark.parametrize("has_sitemap", [True, False])
+@pytest.mark.parametrize("names", [ALL, ["a", "behind-a"]], ids=["every page", "one part"])
+def test_a_notice_with_no_marks_of_one_overwrites_nothing(docs, refresh, store, names, has_sitemap):
+    if not has_sitemap:
+        docs.status("sitemap.xml", 404)
+        docs.page("", "a", "unlinked")
+        refresh()
+    first = refresh.pages
+    for name in names:
+        words = "Tämä sivusto on vain henkilöstölle, joten jatka kirjautumalla oman yksikkösi kautta."
+        docs.file(name, html("Intranet", text=f"{words * 20} Pyysit sivua /docs/{name}"))
+    crawl, changes = refresh()
+    assert (changes, crawl.gone, crawl.complete) == (dict.fromkeys(ALL, "unchanged"), [], False)
+    assert {name: page.text for name, page in refresh.pages.items()} == {n: p.text for n, p in first.items()}
+    assert (docs.failed(crawl), found(store, "sivusto")) == (names, [])
+
+
+def test_pages_that_are_rewritten_each_in_its_own_way_have_changed(docs, refresh):
+    docs.page("a", "behind-a", text="Walruses haul out on the ice.")
+    docs.page("behind-a", text="Narwhals have a single tusk.")
+    crawl, changes = refresh()
+    assert (changes["a"], changes["behind-a"], crawl.failures) == ("changed", "changed", [])
+
+
+def test_no_excluded_page_is_asked_for_to_tell_a_notice(docs, refresh):
+    docs.page("a", "behind-a", text="Walruses haul out on the ice.")
+    docs.site.seen.clear()
+    assert refresh(exclude="behind-*")[1]["a"] == "changed"
+    assert "behind-a" not in docs.asked
+
+
 def test_a_signed_in_crawl_outlasts_its_cookie(docs, web, store):
     valid = {"session=first-secret-cookie"}
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import pickle
+import re
 from dataclasses import replace
 
 import pytest
@@ -77,8 +78,32 @@ def test_a_page_of_many_matching_sections_leaves_room_for_others(docs, offline, 
 
 def test_sections_are_not_applied_to_a_page_that_has_changed(docs, offline, store):
     page, provider = offline.fetch(f"{docs.url}fees"), SiteSearch(store)
+    WebClient(provider, config={}).search("pay")
     assert list(asyncio.run(provider.best_sections("pay", [page]))) == [page.url]
     assert asyncio.run(provider.best_sections("pay", [replace(page, text="Pay here.")])) == {}
+
+
+def test_an_entry_of_a_long_reference_is_found_on_its_own(docs, offline, web, store):
+    about = "It takes a path, and raises an error if nothing is there. " * 6
+    entries = [f"<dt>files.tool_{number}(path)</dt><dd>{about}</dd>" for number in range(200)]
+    entries[150] = f"<dt>files.usage(path)</dt><dd>Returns the free space of a disk. {about}</dd>"
+    docs.page("fees", text=f"</p><dl>{''.join(entries)}</dl>")
+    list(web.crawl(docs.url, store=store))
+    docs.site.seen.clear()
+    [row] = offline.search("free disk space", fetch_pages=True).results
+    assert "files.usage(path)\n\nReturns the free space" in row.snippet
+    assert "tool_" not in row.snippet
+
+
+def test_a_long_table_keeps_its_header_and_its_count_of_rows(docs, offline, web, store):
+    rows = "".join(f"<tr><td>Berth {number}<td>{number * 7} euros a night" for number in range(400))
+    docs.page("fees", text=f"</p><table><tr><th>Place<th>Fee{rows}</table>")
+    list(web.crawl(docs.url, store=store))
+    docs.site.seen.clear()
+    [row] = offline.search("berth 333", fetch_pages=True, max_chars=700).results
+    assert row.snippet.count("| Place | Fee |") == row.snippet.count("| Berth 333 | 2331 euros") == 1
+    shown, left_out = row.snippet.count("| Berth"), re.findall(r"\((\d+) (?:more|earlier) rows?", row.snippet)
+    assert shown + sum(map(int, left_out)) == 400
 
 
 def test_a_domain_limit_binds_the_store_too(docs, offline, store):

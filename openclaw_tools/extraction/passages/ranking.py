@@ -25,8 +25,8 @@ class Candidate:
         title: The page's title, which the reader is shown separately.
         snippet: What the search vendor said of the page.
         start: The offset in `text` from which passages are taken.
-        sections: The BM25 scores that an index of the whole site gave to parts of `text`, by their start
-            and end. If there are any, passages are taken from those parts.
+        sections: The scores, on BM25's scale, that an index of the whole site gave to parts of `text`, by
+            their start and end. If there are any, passages are taken from those parts.
     """
 
     text: str
@@ -44,7 +44,7 @@ class Ranking:
         query: A question or some keywords.
 
     Attributes:
-        matched: Whether any term of the query occurs in a text or a snippet.
+        matched: Whether any term of the query occurs in a text or a snippet, or an index found a section.
 
     Example:
         >>> candidates = [Candidate("Cats purr.\\n\\nOwls hoot."), Candidate("", snippet="Owls hunt.")]
@@ -67,7 +67,8 @@ class Ranking:
         self._scores = Scores(self._pages, query, self._terms)
         snippets = Index(snippet.text for snippet in self._snippets)
         self._found = {term for term in self._terms if term in self._scores.weights or snippets.count(term)}
-        self.matched: bool = bool(self._found)
+        self._is_indexed = any(candidate.sections for candidate in candidates)
+        self.matched: bool = bool(self._found) or self._is_indexed
 
     def share_found(self) -> float:
         """Return the share of the query's words that are in a text or a snippet."""
@@ -104,7 +105,7 @@ class Ranking:
         lengths = [len(page.text) for page in self._pages]
         fitted = fit_snippets(self._snippets, lengths, self._terms, max_chars)
         order = self._scores.order if scores is None else self._reranked(scores)
-        if self._scores.weights or order != self._scores.order:
+        if self._scores.weights or self._is_indexed or order != self._scores.order:
             return select(self._pages, fitted, order, self._scores.weights, max_chars)
         shares = fair_shares(lengths, max_chars - sum(map(len, fitted)))
         return [_start(*row) for row in zip(self._pages, fitted, shares, strict=True)]

@@ -83,7 +83,7 @@ class ReducedText:
 
     def _append(self, previous_end: int, start: int, end: int, before_gap: bool) -> None:
         opening = closing = ""
-        if frame := self._frame_at(start):
+        if start != previous_end and (frame := self._frame_at(start)):  # else its frame is still open
             if start <= frame.body[0]:
                 start = frame.block[0]
             else:

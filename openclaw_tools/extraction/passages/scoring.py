@@ -22,7 +22,7 @@ _IN_HEADING = 0.7
 _IN_NEIGHBOUR = 0.1
 
 _OPENING_CHARS = 500
-_SECTION_SCORE_WEIGHT = 0.3
+_SECTION_SCORE_WEIGHT = 0.6
 _NUMBER_BONUS = 2.5
 _BACK_MATTER_PENALTY = 2.5
 
@@ -77,9 +77,11 @@ class Scores:
             relevance = _relevance(page, hits, in_title, self.weights)
             _reward_definitions(page, hits, in_title, self.weights, relevance)
             scores = {index: relevance[index] + prior for index, prior in _priors(page, wants_number)}
+            # An index may have chosen a section for its meaning, though it has none of the words.
+            unmatched = [not (score or page.section_scores) for score in relevance]
             ahead = 0
-            for index in sorted(scores, key=lambda index: (not relevance[index], -scores[index])):
-                keys.append((not relevance[index], _discount(page, rank, ahead) - scores[index], rank, index))
+            for index in sorted(scores, key=lambda index: (unmatched[index], -scores[index])):
+                keys.append((unmatched[index], _discount(page, rank, ahead) - scores[index], rank, index))
                 ahead += len(page.texts[index])
         self.order: list[Place] = [(rank, index) for *_, rank, index in sorted(keys)]
 

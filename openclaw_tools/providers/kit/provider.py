@@ -87,9 +87,10 @@ class Provider:
     async def best_sections(
         self, query: str, pages: Sequence[FetchResult]
     ) -> Mapping[str, Mapping[tuple[int, int], float]]:
-        """For a provider that indexes its stored pages: return the BM25 scores of their best sections.
+        """For a provider that indexes its stored pages: return the scores of their best sections.
 
-        They go by a page's URL, and then by a start and an end in its text. `fetch_pages` reads only those.
+        It is asked after `search`. The scores are on BM25's scale, and go by a page's URL, and then by a
+        start and an end in its text. `fetch_pages` reads only those parts.
         """
         return {}
 
