@@ -17,13 +17,13 @@ from typing import Any, ClassVar, Generic, TypeVar, cast
 from openclaw_tools.call.arguments import Signature
 from openclaw_tools.call.call import Call
 from openclaw_tools.call.keys import fingerprint
-from openclaw_tools.call.store.memory import as_cached, copy_with
+from openclaw_tools.call.store.memory import as_cached
 from openclaw_tools.call.store.protocols import Slot
 from openclaw_tools.common.obstacles import Obstacle
 from openclaw_tools.config.credentials import Credential
 from openclaw_tools.host.loop import Pending, Ready
 from openclaw_tools.output.failure import Failure, timed_out
-from openclaw_tools.output.shapes import Output
+from openclaw_tools.output.shapes import Output, copy_with
 from openclaw_tools.output.usage import Cost
 
 T_co = TypeVar("T_co", bound=Output, covariant=True)

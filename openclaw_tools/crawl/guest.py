@@ -7,8 +7,6 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
-import ada_url
-
 from openclaw_tools.call.call import Call
 from openclaw_tools.call.store.names import stored_name
 from openclaw_tools.common.log import logger
@@ -20,7 +18,7 @@ from openclaw_tools.crawl.scope import root_of
 from openclaw_tools.fetch.direct import DirectFetcher, Outcome
 from openclaw_tools.fetch.download import Site
 from openclaw_tools.net.exchange import Send
-from openclaw_tools.net.headers import take_basic_auth
+from openclaw_tools.net.headers import split_basic_auth
 from openclaw_tools.net.messages import Reply, Request, origin_of
 from openclaw_tools.net.network import BrokenReply
 from openclaw_tools.output.failure import Failure, timed_out
@@ -57,8 +55,7 @@ class Guest:
         is_chosen = settings.fetch.user_agent != BROWSER_USER_AGENT
         self._user_agent = settings.fetch.user_agent if is_chosen else f"{NAME}/{__version__}"
         self._root_with_password = root_of(start)
-        self._auth, self._passwords = take_basic_auth(address := ada_url.URL(start))
-        self.start: str = address.href
+        self.start, self._auth, _ = split_basic_auth(start)
         self._root = root_of(self.start)
         self._robots: dict[str, Robots] = {}
         self._served_at = time.monotonic()

@@ -9,8 +9,9 @@ from urllib.parse import quote
 from openclaw_tools.extraction.markdown import FENCED_CODE
 from openclaw_tools.output.shapes import FetchResult
 
+# It begins with the line end before it, since `re` finds a plain character fastest.
 _HEADING = re.compile(
-    rf"{FENCED_CODE} | ^(?P<marks>\#{{1,6}}) [ ] (?P<title>.{{1,400}}+) $", re.MULTILINE | re.VERBOSE
+    rf"\n (?: {FENCED_CODE} | (?P<marks>\#{{1,6}}) [ ] (?P<title>.{{1,400}}+) $ )", re.MULTILINE | re.VERBOSE
 )
 _MARKUP = re.compile(r"\[([^\[\]]*+)\]\([^()]*+\)|\\([^\w\s]|_)|`|\*\*")
 _SAFE_IN_A_FRAGMENT = "!$&'*+,/:;=?@%"
@@ -47,13 +48,13 @@ def split_sections(page: FetchResult) -> Iterator[Section]:
 
     open_headings = [_Heading(0, (), "")]
     start = body = 0
-    for match in _HEADING.finditer(text):
+    for match in _HEADING.finditer(f"\n{text}"):
         if not match["marks"]:
             continue
         if text[body : match.start()].strip():
             yield Section(open_headings[-1].titles, open_headings[-1].anchor, start, match.start())
             start = match.start()
-        level, body = len(match["marks"]), match.end()
+        level, body = len(match["marks"]), match.end() - 1
         while open_headings[-1].level >= level:
             open_headings.pop()
         pages_begun = bisect_right(pdf_pages, match.start())
@@ -66,4 +67,8 @@ def split_sections(page: FetchResult) -> Iterator[Section]:
 
 
 def _plain(title: str) -> str:
-    return " ".join(_MARKUP.sub(r"\1\2", _MARKUP.sub(r"\1\2", title)).split())  # a link may hold code
+    return " ".join(_MARKUP.sub(_label, title).split())
+
+
+def _label(markup: re.Match[str]) -> str:
+    return _MARKUP.sub(_label, markup[1]) if markup[1] else markup[2] or ""  # a link may hold code

@@ -38,6 +38,7 @@ _SCHEMA = (
         title, headings, text, start UNINDEXED, end UNINDEXED,
         tokenize = 'porter unicode61 remove_diacritics 2'
     )""",
+    "INSERT INTO sections (sections, rank) VALUES ('automerge', 16)",  # at 4, merging is a fifth of its cost
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {VERSION}",
 )

@@ -30,7 +30,7 @@ from openclaw_tools.fetch.direct import Outcome
 from openclaw_tools.net.messages import media_type
 from openclaw_tools.net.privacy import public_part
 from openclaw_tools.output.failure import Failure
-from openclaw_tools.output.shapes import ErrorOutput, FetchResult
+from openclaw_tools.output.shapes import ErrorOutput, FetchResult, copy_with
 
 _NOT_MODIFIED = 304
 _PERMANENT = (301, 308)
@@ -200,7 +200,7 @@ class Visitor:
         asked = asked if self._guest.obeys_robots else set()
         links = [] if "nofollow" in asked else self._links(url, output, content)
         is_wanted = "noindex" not in asked and not _is_variant(url, content)
-        page = replace(output, url=url, final_url=url) if is_wanted else None
+        page = copy_with(output, url=url, final_url=url) if is_wanted else None
         # What scripts have made of a page may change while its HTML stays the same.
         return Visit(url, before, self._record(url, links, page, {} if output.rendered else reply.headers))
 

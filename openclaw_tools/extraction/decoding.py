@@ -1,6 +1,7 @@
 """From bytes to text, as a browser does it."""
 
 import re
+from functools import lru_cache
 
 import turbohtml
 import turbohtml.detect  # registers the whatwg-* codecs
@@ -24,7 +25,7 @@ def decode(body: bytes, charset: str | None = None, *, is_html: bool = False) ->
     """
     xml = _XML_DECLARATION.match(body)
     codec = (
-        _declared(body[:_BOM_BYTES], charset)
+        _marked_or_labelled(body[:_BOM_BYTES], charset)
         or (is_html and _declared(body[:_META_WINDOW], None))
         or (xml and _declared(b"", xml[1].decode()))
         or _detected(body)
@@ -39,6 +40,9 @@ def _declared(start: bytes, label: str | None) -> str | None:
     except (LookupError, ValueError):  # an unknown label
         return _declared(start, None)
     return f"whatwg-{document.encoding}" if document.encoding_confidence == "certain" else None
+
+
+_marked_or_labelled = lru_cache(maxsize=64)(_declared)  # a site's pages all begin alike
 
 
 def _detected(body: bytes) -> str:

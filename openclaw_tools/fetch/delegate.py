@@ -17,7 +17,7 @@ from openclaw_tools.fetch.download import site_guard
 from openclaw_tools.fetch.pages import whole_page
 from openclaw_tools.net.guard import SsrfPolicy, looks_internal
 from openclaw_tools.net.messages import origin_of
-from openclaw_tools.net.privacy import may_hold_credential
+from openclaw_tools.net.privacy import holds_credential, may_hold_credential
 from openclaw_tools.output.failure import Failure
 from openclaw_tools.output.fields import web_url
 from openclaw_tools.output.shapes import FetchOutput, FetchResult
@@ -140,4 +140,5 @@ async def delegated_page(
         secrets=api.secrets,
         provider=provider,
     )
-    return await off_loop(len(content.text), build)
+    page = await off_loop(len(content.text), build)
+    return replace(page, private=any(map(holds_credential, {url, page.final_url})))

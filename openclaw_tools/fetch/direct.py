@@ -9,8 +9,6 @@ from functools import partial
 from typing import NamedTuple
 from urllib.parse import urljoin
 
-import ada_url
-
 from openclaw_tools.call.call import Call
 from openclaw_tools.common.obstacles import Cause
 from openclaw_tools.config.domains import DomainLimit
@@ -21,12 +19,12 @@ from openclaw_tools.fetch.formats import detect_format
 from openclaw_tools.fetch.pages import in_full, whole_page
 from openclaw_tools.fetch.rendering import RenderedReply, Renderer, is_shell
 from openclaw_tools.net.exchange import Exchange
-from openclaw_tools.net.headers import take_basic_auth
+from openclaw_tools.net.headers import split_basic_auth
 from openclaw_tools.net.messages import Reply, media_type
 from openclaw_tools.net.network import BrokenReply
 from openclaw_tools.net.privacy import forbids_sharing, holds_credential, is_secret_header
 from openclaw_tools.output.failure import Failure, timed_out
-from openclaw_tools.output.shapes import FetchOutput, FetchResult
+from openclaw_tools.output.shapes import FetchOutput, FetchResult, copy_with
 from openclaw_tools.settings import Settings
 
 _EXTRACTORS = {"html": "readability", "markdown": "cf-markdown", "text": "raw"}  # OpenClaw's names
@@ -83,9 +81,9 @@ class DirectFetcher:
     ) -> Outcome:
         """Return by the deadline, and raise nothing. With its own `site`, a crawl gets the links too."""
         started, seconds = time.monotonic(), deadline - call.clock.time()
-        auth, passwords = take_basic_auth(address := ada_url.URL(url))
+        url, auth, passwords = split_basic_auth(url)
         headers = {**auth, **_preferences(mode, language)}
-        exchange = self.downloader.exchange(call, address.href, headers, site)
+        exchange = self.downloader.exchange(call, url, headers, site)
         renderer = None
         if self._browser:
             # A caller that governs each request, as a crawl does, must see where a script leads.
@@ -106,7 +104,7 @@ class DirectFetcher:
                     whole_page,
                     _marked_if_cut(content, reply),
                     extractor=extractor,
-                    url=address.href,
+                    url=url,
                     final_url=reply.url,
                     status=reply.status,
                     content_type=media_type(reply.headers),
@@ -117,7 +115,7 @@ class DirectFetcher:
                 length = len(content.text)
                 page = build() if length < _SHORT_TEXT else await off_loop(length, build)
             via = tuple(dict.fromkeys(urljoin(hop, "/") for hop in exchange.urls[1:]))
-            page = replace(page, via=via, private=private, interrupted=isinstance(reply, BrokenReply))
+            page = copy_with(page, via=via, private=private, interrupted=isinstance(reply, BrokenReply))
             if isinstance(reply, RenderedReply):
                 page = replace(
                     page, rendered=True, via=via + reply.origins, interrupted=bool(reply.shortfall)
@@ -129,13 +127,13 @@ class DirectFetcher:
             failure = timed_out(seconds)
         except Exception as error:
             failure = Failure("bad_reply", _UNREADABLE, repr(error))
-        failure = self.downloader.explained(call, failure, address.href)
+        failure = self.downloader.explained(call, failure, url)
         output = failure.to_output("web_fetch", [*passwords, *self._secrets(call, every_value=True)])
         return Outcome(output, exchange.urls, lacks_text, private, content=content)
 
     async def in_full(self, call: Call, page: FetchResult, reply: Reply, url: str) -> FetchOutput:
         """Return the page with all that a reader sees, from the HTML that `url` gave. It raises nothing."""
-        secrets = [*take_basic_auth(ada_url.URL(url))[1], *self._secrets(call)]
+        secrets = [*split_basic_auth(url).secrets, *self._secrets(call)]
         try:
             content = _marked_if_cut((await read_content(reply, "html", "full")).content, reply)
             return await off_loop(len(content.text), partial(in_full, page, content, secrets))

@@ -47,8 +47,8 @@ _OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 
 def download_limit(url: str, kind: str) -> int:
     """Return how many bytes to read of this media type. One such as a video raises a `Failure` instead."""
-    if _DOCUMENT_TYPE.fullmatch(kind) or _DOCUMENT_NAME.search(urlsplit(url).path):
-        return MAX_PAGE_BYTES if kind in _HTML else MAX_DOCUMENT_BYTES
+    if kind not in _HTML and (_DOCUMENT_TYPE.fullmatch(kind) or _DOCUMENT_NAME.search(urlsplit(url).path)):
+        return MAX_DOCUMENT_BYTES
     if _BINARY_TYPE.match(kind):
         raise _not_text(kind)
     return MAX_PAGE_BYTES

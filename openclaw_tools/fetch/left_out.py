@@ -3,7 +3,8 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeGuard
+from functools import partial
+from typing import TYPE_CHECKING, TypeGuard
 
 from cachetools import LRUCache
 
@@ -14,6 +15,9 @@ from openclaw_tools.fetch.formats import charset_of
 from openclaw_tools.net.messages import Reply
 from openclaw_tools.output.sanitize import inert_page
 from openclaw_tools.output.shapes import FetchOutput, FetchResult
+
+if TYPE_CHECKING:
+    from openclaw_tools.extraction.passages import Coverage
 
 # With less of a query's words than this in a page's main content, the rest of the page is searched too.
 ENOUGH_OF_A_QUERY = 0.7
@@ -54,8 +58,8 @@ async def widened(
     in_main = await page_coverage(page, query)
     if in_main.share >= ENOUGH_OF_A_QUERY and in_main.has_names:
         return page
-    # Most often the words are nowhere on the page, and finding that out costs a third of extracting it.
-    if html and not await off_loop(len(html.body), lambda: in_main.may_grow_with(_visible_text(html))):
+    # Most often the words are nowhere on the page, and finding that out costs much less than extracting it.
+    if html and not await off_loop(len(html.body), partial(_may_add_to, in_main, html)):
         return page
     full = await in_full()
     if full.kind == "error" or await page_coverage(full, query) <= in_main:
@@ -71,12 +75,15 @@ async def as_plain_text(part: FetchResult) -> FetchResult:
     return replace(part, text=text)
 
 
-def _visible_text(html: Reply) -> str:
+def _may_add_to(coverage: "Coverage", html: Reply) -> bool:
+    """Whether a reader may see a missing term. Telling what is hidden is slow, so that comes last."""
     from openclaw_tools.extraction.html.load import parse, read_source
     from openclaw_tools.extraction.html.visible.body import visible_body
 
-    source, _ = read_source(html.body, charset_of(html))
-    return strip_invisible(visible_body(parse(source)).body.text)
+    document = parse(read_source(html.body, charset_of(html))[0])
+    if not coverage.may_grow_with(strip_invisible(document.to_text())):
+        return False
+    return coverage.may_grow_with(strip_invisible(visible_body(document).body.text))
 
 
 def _is_main_content(page: FetchOutput) -> TypeGuard[FetchResult]:

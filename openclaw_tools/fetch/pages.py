@@ -9,7 +9,6 @@ from itertools import pairwise
 
 from openclaw_tools.extraction.result import Extracted, Mode
 from openclaw_tools.fetch.urls import leads_to_front_page
-from openclaw_tools.net.privacy import holds_credential
 from openclaw_tools.output.fields import published_day, web_url
 from openclaw_tools.output.redaction import mask_whole
 from openclaw_tools.output.sanitize import inert, inert_page
@@ -41,16 +40,17 @@ def whole_page(
         return mask_whole(inert_page(text), secrets)
 
     def label(text: str | None, longest: int = _MAX_LABEL) -> str:
-        return clean(" ".join((text or "")[: 4 * longest].split()))[:longest]
+        return clean(" ".join(text[: 4 * longest].split()))[:longest] if text else ""
 
     text = clean(content.text)
-    asked, arrived = web_url(url) or inert(url), web_url(final_url)
+    asked = web_url(url) or inert(url)
+    arrived = asked if final_url == url else web_url(final_url) or asked
     kind = _MEDIA_TYPE.match(content_type.lower())
     return FetchResult(
         provider=provider,
-        notes=(_FRONT_PAGE,) if leads_to_front_page(asked, arrived or asked) else (),
+        notes=(_FRONT_PAGE,) if leads_to_front_page(asked, arrived) else (),
         url=asked,
-        final_url=arrived or asked,
+        final_url=arrived,
         status=status,
         content_type=kind and kind[0],
         title=label(content.title),
@@ -66,7 +66,6 @@ def whole_page(
         updated=_day(content.updated),
         author=label(content.author) or None,
         anchors=dict(content.anchors) if text == content.text else _moved_anchors(content, text, clean),
-        private=holds_credential(url) or holds_credential(arrived or url),
     )
 
 
@@ -83,7 +82,7 @@ def in_full(page: FetchResult, content: Extracted, secrets: Collection[str]) -> 
         started=time.monotonic(),
         secrets=secrets,
     )
-    download = ("fetched_at", "took_ms", "first_cost", "cached", "private", "interrupted")
+    download = ("fetched_at", "took_ms", "first_cost", "cached", "via", "private", "interrupted", "rendered")
     return replace(full, **{name: getattr(page, name) for name in download})
 
 

@@ -64,6 +64,8 @@ def _peel(text: str) -> str:
 
 def leads_to_front_page(url: str, final_url: str) -> bool:
     """Whether a deep link ended at a front page, where many sites send those whose page is gone."""
+    if url == final_url:
+        return False
     asked, final = urlsplit(url), urlsplit(final_url)
     if not _FRONT_PATH.fullmatch(final.path) or _FRONT_PATH.fullmatch(asked.path):
         return False

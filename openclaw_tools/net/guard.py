@@ -58,6 +58,10 @@ class SsrfPolicy(SsrfSettings):
         return False
 
     def check_host(self, host: str, *, tls: bool, resolving: bool) -> None:
+        self._check_name_or_literal(host)
+
+    @lru_cache(maxsize=256)  # noqa: B019  (a policy is a small value, and this runs on every request)
+    def _check_name_or_literal(self, host: str) -> None:
         self._check_spelling(host)
         if address := parse_address(host):
             self.check_addresses(host, [address])

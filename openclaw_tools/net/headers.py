@@ -2,6 +2,7 @@
 
 import base64
 import re
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import ada_url
@@ -28,11 +29,20 @@ def is_sendable(name: str, value: str) -> bool:
     return bool(_TOKEN.fullmatch(name) and _VALUE.fullmatch(value)) and name.lower() not in _FRAMING
 
 
-def take_basic_auth(url: ada_url.URL) -> tuple[dict[str, str], tuple[str, ...]]:
-    """Move the URL's userinfo into a header. Returns that, and the secrets that it holds."""
-    if not (url.username or url.password):
-        return {}, ()
-    user, password = unquote(url.username), unquote(url.password)
-    url.username = url.password = ""
+class BasicAuth(NamedTuple):
+    """A URL without its userinfo, the header that stands for that, and the secrets in it."""
+
+    url: str
+    headers: dict[str, str]
+    secrets: tuple[str, ...]
+
+
+def split_basic_auth(url: str) -> BasicAuth:
+    """Move the userinfo of a URL in WHATWG form into a header."""
+    parsed = ada_url.URL(url) if "@" in url else None
+    if not (parsed and (parsed.username or parsed.password)):
+        return BasicAuth(url, {}, ())
+    user, password = unquote(parsed.username), unquote(parsed.password)
+    parsed.username = parsed.password = ""
     token = base64.b64encode(f"{user}:{password}".encode()).decode()
-    return {"Authorization": f"Basic {token}"}, (token, password or user)
+    return BasicAuth(parsed.href, {"Authorization": f"Basic {token}"}, (token, password or user))

@@ -12,7 +12,7 @@ from cachetools import LRUCache, TLRUCache
 
 from openclaw_tools.call.store.protocols import Change, Record, Slot
 from openclaw_tools.host.threads import native_lock
-from openclaw_tools.output.shapes import Output
+from openclaw_tools.output.shapes import Output, copy_with
 from openclaw_tools.output.usage import Usage
 
 if TYPE_CHECKING:
@@ -85,13 +85,6 @@ def as_cached(output: T) -> T:
     if output.kind == "error":
         return copy_with(output, usage=_FREE)
     return copy_with(output, usage=_FREE, cached=True)
-
-
-def copy_with(output: T, **changes: object) -> T:
-    """`dataclasses.replace`, at a tenth of the cost."""
-    twin = object.__new__(type(output))
-    vars(twin).update(vars(output), **changes)
-    return twin
 
 
 def _size(output: Output) -> int:

@@ -22,11 +22,12 @@ _CHUNK_CHARS = 32_768
 _XHTML = ("<?xml", "w3.org/1999/xhtml", "//DTD XHTML")
 _XHTML_WINDOW = 2_048
 # HTML ignores the slash in <script/>, and each of these would then swallow the rest of the page.
+_SWALLOWING = "script|style|textarea|title|iframe|noscript|object|canvas|audio|video|select|template"
+_SWALLOWING_TAG = re.compile(rf"<(?:{_SWALLOWING})\b", re.IGNORECASE)
 _SELF_CLOSED = re.compile(
-    r"""
+    rf"""
       <(?P<raw>script|style|textarea)(?=[\s>])[^<>]*+(?<!/)>.*?(?:</(?P=raw)|\Z)  # no markup in here
-    | <(?P<tag>script|style|textarea|title|iframe|noscript|object|canvas|audio|video|select|template)
-        (?=[\s/])[^<>]*+(?<=/)>
+    | <(?P<tag>{_SWALLOWING})(?=[\s/])[^<>]*+(?<=/)>
         (?!(?:[^<]++|<(?!/?(?P=tag)))*+</)  # unless it has an end tag after all
     """,
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
@@ -58,12 +59,17 @@ _MAX_SLOT_DEPTH = 100
 def read_source(html: str | bytes, encoding: str | None = None) -> tuple[str, int]:
     """Return the markup, and how many characters were cut from it at `MAX_TAGS`."""
     source = html if isinstance(html, str) else decode(html, encoding, is_html=True)
-    if any(sign in source[:_XHTML_WINDOW] for sign in _XHTML):
+    if any(sign in source[:_XHTML_WINDOW] for sign in _XHTML) and _may_swallow(source):
         source = _SELF_CLOSED.sub(_with_end_tag, source)
     if not _has_too_many_tags(source):
         return source, 0
     first_excess = next(islice(re.finditer("<", source), MAX_TAGS, None))
     return source[: first_excess.start()], len(source) - first_excess.start()
+
+
+def _may_swallow(source: str) -> bool:
+    """Look at the few tags that close themselves, where `_SELF_CLOSED` must stop at every tag."""
+    return any(_SWALLOWING_TAG.match(piece, piece.rfind("<")) for piece in source.split("/>", MAX_TAGS)[:-1])
 
 
 def _has_too_many_tags(source: str) -> bool:

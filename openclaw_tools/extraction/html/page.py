@@ -85,8 +85,7 @@ def extract_without(
     body, hidden = visible_body(document)
     title = _title(document)
     headline = find_headline(body, title)
-    published, author = credits.published(headline), credits.author(headline)
-    updated = credits.updated(headline, published)
+    published, updated, author = credits.read(headline)
 
     draft = Draft(body, headline, Genre.DATED if published and genre is Genre.OTHER else genre, url, source)
     apply_rules(draft, skip=rules)

@@ -18,6 +18,8 @@ _ACCENT = re.compile(f"[{ACCENTS}]")
 _MARKS = "".join(filter(unicodedata.combining, map(chr, range(0x300, 0x10000)))) + "\U00010000-\U0001ffff"
 _PILE_OF_MARKS = re.compile(f"[{_MARKS}][{_MARKS}]{{30,}}")
 _NOT_LETTER = re.compile(r"\W")
+_ASCII = bytes(range(128))
+_FEW = 30  # too few for a pile of marks
 _NOT_ASCII_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+")
@@ -36,6 +38,10 @@ def fold(text: str) -> str:
     text = text.replace("\\_", "_")
     if text.isascii():
         return text.lower()
+    # Most text has few other characters, such as quotation marks, and those tell that there is no more to do.
+    others = text.encode(errors="ignore").translate(None, _ASCII).decode()
+    if len(others) < _FEW and unicodedata.is_normalized("NFKD", others) and not _ACCENT.search(others):
+        return text.casefold().replace("ı", "i")
     # Normalizing takes quadratic time on a pile of marks, and turns U+FDFA into 18 characters.
     decomposed = unicodedata.normalize("NFKD", _PILE_OF_MARKS.sub(" ", text.replace("\ufdfa", " ")))
     return _ACCENT.sub("", decomposed).casefold().replace("ı", "i")

@@ -8,7 +8,7 @@ import ada_url
 
 from openclaw_tools.common.errors import ConfigError
 from openclaw_tools.net.guard import Endpoint
-from openclaw_tools.net.headers import take_basic_auth
+from openclaw_tools.net.headers import split_basic_auth
 from openclaw_tools.net.messages import origin_of
 from openclaw_tools.net.network import Rules
 from openclaw_tools.output.failure import Failure
@@ -42,12 +42,12 @@ def _parse(base_url: str, source: str | None, private_only: bool) -> BaseUrl:
         url = None
     if url is None or url.protocol not in ("http:", "https:"):
         raise ConfigError(f"{source or 'base_url'} must be an http:// or https:// URL.")
-    headers, secrets = take_basic_auth(url)
     url.search = url.hash = ""
-    host, _, tls = origin_of(url.href)
+    address, headers, secrets = split_basic_auth(url.href)
+    host, _, tls = origin_of(address)
     guard = Endpoint(host, tls, self_hosted=source is not None, private_only=private_only)
     try:
         guard.check_host(host, tls=tls, resolving=True)
     except Failure as failure:
         raise ConfigError(f"{source or 'base_url'}: {failure.advice}") from None
-    return BaseUrl(url.href.rstrip("/"), Rules(guard), headers, secrets)
+    return BaseUrl(address.rstrip("/"), Rules(guard), headers, secrets)

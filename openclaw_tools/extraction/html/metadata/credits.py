@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from html import unescape
 from itertools import islice
+from typing import NamedTuple
 
 from turbohtml import Document, Element, Text
 
@@ -25,7 +25,7 @@ _NOT_A_LETTER = re.compile("[^a-z]")
 _MAX_VALUE_CHARS = 200
 
 _URL_DAY = re.compile(r"/((?:19|20)\d\d[-/]\d\d[-/]\d\d)(?:[-/_]|$)")
-_HAS_A_YEAR = re.compile(r"(?<!\d)(?:\d{4}|\d\d\.\d\d)(?!\d)")
+_HAS_A_YEAR = re.compile(r"\d(?<!\d\d)\d\.?\d\d(?!\d)")  # 2024 or 03.24; a leading digit is found fastest
 _UPDATED = re.compile(
     r"updat|modif|edited|revis|review|aktualis|geändert|stand\b|mis à jour|actualiz|更新", re.IGNORECASE
 )
@@ -59,6 +59,19 @@ _MAX_NAME_WORDS = 6
 _MAX_AUTHORS = 5
 
 
+class Byline(NamedTuple):
+    """What a page says of its making.
+
+    Attributes:
+        published, updated: ISO dates. The day of the last change is never before that of publication.
+        author: A name, or the first few joined by commas.
+    """
+
+    published: str | None
+    updated: str | None
+    author: str | None
+
+
 class Credits:
     """The sources of a page's date and author: its schema.org data, `<meta>` tags, address and byline."""
 
@@ -67,7 +80,6 @@ class Credits:
         self._schema = schema
         self._url = url
         self._language = (document.root and document.root.attr("lang")) or ""
-        self._near = cache(lambda headline: list(_near(headline)))  # the dates and the byline share it
         self._tags: dict[str, list[str]] = {}
         for meta in document.select("meta"):
             name = meta.attr("property") or meta.attr("name") or meta.attr("itemprop") or ""
@@ -75,18 +87,18 @@ class Credits:
             if 0 < len(value) <= _MAX_VALUE_CHARS:
                 self._tags.setdefault(_NOT_A_LETTER.sub("", name.lower()), []).append(value)
 
-    def published(self, headline: Element | None) -> str | None:
-        """Return the day of publication as an ISO date. The headline says where to look for a dateline."""
-        return self._first_day(self._dates(headline))
+    def read(self, headline: Element | None) -> Byline:
+        """Return the days and the author. The headline says where to look for a dateline and a byline."""
+        near = list(_near(headline))
+        dated = list(filter(_may_be_a_date, near))
+        published = self._first_day(self._dates(headline, dated))
+        updated = self._first_day(self._updates(dated))
+        return Byline(
+            published, updated if updated and updated >= (published or "") else None, self._author(near)
+        )
 
-    def updated(self, headline: Element | None, published: str | None) -> str | None:
-        """Return the day of the last change as an ISO date, unless it is before the day of publication."""
-        day = self._first_day(self._updates(headline))
-        return day if day and day >= (published or "") else None
-
-    def author(self, headline: Element | None) -> str | None:
-        """Return the author's name, or the first few joined by commas."""
-        for candidates in self._authors(headline):
+    def _author(self, near: list[Text]) -> str | None:
+        for candidates in filter(None, self._authors(near)):
             found = dict.fromkeys(filter(None, map(_name, candidates[: 2 * _MAX_AUTHORS])))
             if names := [name for name in found if not self._is_the_site(name)]:
                 return ", ".join(names[:_MAX_AUTHORS]) + (" et al." if len(names) > _MAX_AUTHORS else "")
@@ -101,20 +113,20 @@ class Credits:
             if is_article(item) or has_type(item, "Page"):
                 yield from (day for day in as_list(item.get(key)) if isinstance(day, str))
 
-    def _updates(self, headline: Element | None) -> Iterator[str]:
+    def _updates(self, dated: list[Text]) -> Iterator[str]:
         yield from self._declared("dateModified")
         for name in _UPDATE_TAGS:
             yield from self._tags.get(name, ())[:1]
-        for text in self._near(headline):
+        for text in dated:
             yield from _datelines(text, of_update=True)
 
-    def _dates(self, headline: Element | None) -> Iterator[str]:
+    def _dates(self, headline: Element | None, dated: list[Text]) -> Iterator[str]:
         yield from self._tags.get("articlepublishedtime", ())[:1]
         yield from self._declared("datePublished")
         for name in _DATE_TAGS:
             yield from self._tags.get(name, ())[:1]
         yield from _URL_DAY.findall(self._url)
-        for text in self._near(headline):
+        for text in dated:
             yield from _datelines(text)
         yield from self._sole_date(headline)
         for name in _VAGUE_DATE_TAGS:
@@ -130,7 +142,7 @@ class Credits:
         lines = [
             line
             for text in texts
-            if len(text.data.strip()) <= _MAX_DATELINE_CHARS
+            if len(text.data.strip()) <= _MAX_DATELINE_CHARS and _may_be_a_date(text)
             for line in _datelines(text)
         ]
         days = {
@@ -138,11 +150,11 @@ class Credits:
         }
         return list(days) if len(days) == 1 else []
 
-    def _authors(self, headline: Element | None) -> Iterator[list[str]]:
+    def _authors(self, near: list[Text]) -> Iterator[list[str]]:
         for item in filter(is_article, self._schema[:_MAX_AUTHORS]):
             yield [self._person(author) for author in as_list(item.get("author"))[: 2 * _MAX_AUTHORS]]
         yield self._tags.get("citationauthor", [])
-        yield from _bylines(self._near(headline))
+        yield from _bylines(near)
         for name in _AUTHOR_TAGS:
             yield self._tags.get(name, [])
 
@@ -172,14 +184,19 @@ def _near(headline: Element | None) -> Iterator[Text]:
                     break
 
 
+def _may_be_a_date(text: Text) -> bool:
+    holder = text.parent
+    if holder is None or not (_HAS_A_YEAR.search(text.data) or holder.closest("time[datetime]")):
+        return False
+    return not holder.closest(_ABOUT_OTHER_THINGS)
+
+
 def _datelines(text: Text, *, of_update: bool = False) -> Iterator[str]:
     """Yield what may give the day of publication, or of an update, in this text."""
     holder = text.parent
     if not isinstance(holder, Element):
         return
     time = holder.closest("time[datetime]")
-    if not (time or _HAS_A_YEAR.search(text.data)) or holder.closest(_ABOUT_OTHER_THINGS):
-        return
     sentence = holder.closest("p, li")
     if not time and sentence and len(sentence.text.strip()) > _MAX_VALUE_CHARS:  # the date of something else
         return

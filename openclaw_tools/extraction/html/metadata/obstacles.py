@@ -41,8 +41,8 @@ def _named(*words: str) -> str:
 
 
 def _phrases(pattern: str) -> re.Pattern[str]:
-    """Compile alternatives that are set one or several to a line."""
-    return re.compile("|".join(line.strip() for line in pattern.strip().splitlines()), re.IGNORECASE)
+    """Compile alternatives that are set one or several to a line. They are for text in lower case."""
+    return re.compile("|".join(line.strip() for line in pattern.strip().splitlines()))
 
 
 _SPINNER = _named("spinner", "skeleton", "loading", "loader")
@@ -53,10 +53,10 @@ _BOT_CHECK = _StandIn(
     _phrases(r"""
         you(?:.re| are) (?:not )?(?:a |an )?(?:human|(?:ro)?bot|real person)
         are you (?:a )?(?:human|(?:ro)?bot)
-        I.?a?m not a robot|checking (?:your browser|if the site connection)|verifying your browser
+        i.?a?m not a robot|checking (?:your browser|if the site connection)|verifying your browser
         unusual (?:traffic|activity) from your|(?:complete|solve) the (?:security check|captcha)
         ^(?:just a moment|one more step|attention required|human verification|access denied)\W*(?:$|\|)
-        kein (?:Ro)?bot(?:er)? (?:sind|bist)|ein Mensch (?:sind|bist)|n.êtes pas un robot|êtes (?:un )?humain
+        kein (?:ro)?bot(?:er)? (?:sind|bist)|ein mensch (?:sind|bist)|n.êtes pas un robot|êtes (?:un )?humain
         no (?:eres|es) un (?:ro)?bot|eres (?:un )?humano|non sei un (?:ro)?bot|não é um robô|geen robot bent
         nie jesteś (?:ro)?botem|вы не (?:ро)?бот
         ロボットでは|人間であること|不是机器人|人机验证|是真人|로봇이 아
@@ -69,7 +69,7 @@ _LOGIN_WALL = _StandIn(
         (?:sign|log) ?in to (?:continue|view|see|read|access|your account)|^please (?:sign|log) ?in
         you (?:must|need to) (?:be )?(?:sign|log)(?:g?ed)? ?in|^(?:login|sign.in) required
         ^(?:sign|log) ?in to \w+$
-        melden Sie sich an, um|connectez-vous pour|inicia sesión para|accedi per
+        melden sie sich an, um|connectez-vous pour|inicia sesión para|accedi per
         请先?登录|ログインしてください
     """),
 )
@@ -77,8 +77,8 @@ _CONSENT_WALL = _StandIn(
     Obstacle(Cause.CONSENT_WALL, "The site asks for consent to cookies before it shows the page."),
     f"form[action*=consent i], :is({_named('consent', 'cookiewall', 'cookie-wall')}):has(button)",
     _phrases(r"""
-        ^before you continue|^bevor Sie (?:zu|fortfahren)|^avant d.accéder|^antes de (?:ir|continuar)
-        we (?:and our partners )?use cookies|accept (?:all |our )?cookies|wir (?:verwenden|nutzen) Cookies
+        ^before you continue|^bevor sie (?:zu|fortfahren)|^avant d.accéder|^antes de (?:ir|continuar)
+        we (?:and our partners )?use cookies|accept (?:all |our )?cookies|wir (?:verwenden|nutzen) cookies
         nous utilisons des cookies|(?:usamos|utilizamos) cookies|utilizziamo i cookie|gebruiken cookies
     """),
 )
@@ -89,11 +89,11 @@ _NEEDS_SCRIPTS = _StandIn(
     ),
     f"{_SPINNER}, [aria-busy=true], [role=progressbar], {_APP_ROOT}",
     _phrases(r"""
-        (?:please|must|need to|^) ?(?:enable|turn on|activate) (?:JavaScript|JS)\b
-        (?:site|page|app|application) (?:requires|needs) JavaScript|without JavaScript enabled
-        JavaScript (?:is (?:required|disabled|not (?:available|enabled)|turned off)|must be|required)
-        (?:aktivieren Sie|activer|activez|activa|habilit[ae]r?|abilita|ative o|włącz|включите) JavaScript
-        JavaScript ?(?:aktivieren|ist deaktiviert|を有効)|启用 ?JavaScript
+        (?:please|must|need to|^) ?(?:enable|turn on|activate) (?:javascript|js)\b
+        (?:site|page|app|application) (?:requires|needs) javascript|without javascript enabled
+        javascript (?:is (?:required|disabled|not (?:available|enabled)|turned off)|must be|required)
+        (?:aktivieren sie|activer|activez|activa|habilit[ae]r?|abilita|ative o|włącz|включите) javascript
+        javascript ?(?:aktivieren|ist deaktiviert|を有効)|启用 ?javascript
         ^(?:loading|please wait|redirecting|wird geladen|chargement|cargando|загрузка|加载中|読み込み中)\W*$
     """),
 )
@@ -107,7 +107,7 @@ _NO_SUCH_PAGE = _phrases(r"""
     (?:the |this |that )?page (?:you.{5,30} )?(?:(?:can.?n?o?t|could ?n.t) be|was ?n.t) found
     (?:the |this |that )?page (?:you.{5,30} )?(?:does ?n.t exist|no longer exists|is ?n.t available)
     (?:we )?(?:can.?n?o?t|could ?n.t) find (?:the|this|that) page(?: you.{5,30})?
-    (?:die )?Seite (?:wurde |konnte )?(?:leider )?nicht gefunden(?: werden)?|diese Seite existiert nicht
+    (?:die )?seite (?:wurde |konnte )?(?:leider )?nicht gefunden(?: werden)?|diese seite existiert nicht
     page (?:introuvable|non trouvée)|cette page n.existe pas
     página (?:no|não) encontrada|pagina (?:non trovata|niet gevonden)
     nie znaleziono strony|страница не найдена
@@ -189,7 +189,8 @@ def _find_stand_in(source: str, title: str, text: str) -> Obstacle | None:
     if size > MAX_STAND_IN_BYTES:
         return None
     # A page that quotes such words is writing about them.
-    lines = [line.strip() for line in _QUOTED.sub("", f"{title}\n{text[:_OPENING_CHARS]}").splitlines()]
+    opening = _QUOTED.sub("", f"{title}\n{text[:_OPENING_CHARS]}").lower()
+    lines = [line.strip() for line in opening.splitlines()]
     is_bare = size <= _MAX_BYTES_FOR_ONE_SIGN
     worded = [kind for kind in _KINDS if any(map(kind.wording.search, lines))]
     if is_bare and worded:

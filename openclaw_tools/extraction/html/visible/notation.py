@@ -46,7 +46,7 @@ def reveal_notation(document: Document) -> None:
     """Turn into text what a script, a picture or a checkbox shows, before those are removed."""
     # All are looked up before the tree changes, while its index of tags is still good.
     scripts, images, boxes = map(document.select, ("script[type^='math/tex']", _FORMULA_IMAGES, _TASK_BOXES))
-    masked = [*document.select("a[data-cfemail]"), *document.select("span[data-cfemail]")]
+    masked = document.select("[data-cfemail]:is(a, span)")
     for script in scripts:
         script.replace_with(_tex(script.text))
     for image in images:
