@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeVar
 from weakref import WeakSet
 
 from openclaw_tools.host import loop
-from openclaw_tools.host.fork import after_fork
+from openclaw_tools.host.fork import after_fork, let_go_of
 from openclaw_tools.output.failure import Failure
 
 if TYPE_CHECKING:
@@ -236,8 +236,7 @@ def _forget_parent() -> None:
     _browsers.clear()
     for pipe in _driver_inputs:
         if not pipe.closed:
-            with open(os.devnull, "wb") as nothing:  # noqa: PTH123
-                os.dup2(nothing.fileno(), pipe.fileno(), inheritable=False)
+            let_go_of(pipe.fileno())
 
 
 after_fork(_forget_parent)

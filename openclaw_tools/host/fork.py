@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
+from pathlib import Path
 from traceback import walk_stack
 from types import FrameType
 
@@ -31,6 +32,12 @@ def around_fork(manager: Callable[[], AbstractContextManager[object]]) -> None:
             after_in_parent=entered.close,
             after_in_child=entered.close,
         )
+
+
+def let_go_of(descriptor: int) -> None:
+    """In a forked child, close its copy of a pipe. The number stays taken, as its owner may yet close it."""
+    with Path(os.devnull).open("wb") as nothing:
+        os.dup2(nothing.fileno(), descriptor, inheritable=False)
 
 
 def wait_for_imports() -> None:

@@ -21,7 +21,7 @@ _SPELLINGS = {"x-ai": "xai", "azure_openai": "azure", "google_genai": "google"}
 
 @dataclass(frozen=True)
 class ModelInfo:
-    """A model, such as `ModelInfo("openai", "gpt-5")`.
+    """A model, such as `ModelInfo("openai", "gpt-5.5")`.
 
     Args:
         provider: OpenClaw's id of the vendor. On the Codex app-server, the thread's `modelProvider`,
@@ -47,7 +47,7 @@ class ModelInfo:
 
     def __post_init__(self) -> None:
         if not isinstance(self.provider, str) or re.search("[:/]", self.provider):
-            raise ConfigError('Write ModelInfo("openai", "gpt-5"), or ModelInfo.parse("openai:gpt-5").')
+            raise ConfigError('Write ModelInfo("openai", "gpt-5.5"), or ModelInfo.parse("openai:gpt-5.5").')
         provider = self.provider.strip().lower()
         if host_of(web_url(self.base_url) or "") == "api.x.ai":  # reached through OpenAI's client
             provider = "xai"

@@ -97,7 +97,7 @@ def resolve_route(
         'native'
     """
     if not isinstance(model, ModelInfo | str):
-        raise ConfigError('model must be a ModelInfo, or a string such as "openai:gpt-5".')
+        raise ConfigError('model must be a ModelInfo, or a string such as "openai:gpt-5.5".')
     if config is not None and not isinstance(config, Mapping):
         raise ConfigError("config must be a mapping shaped like openclaw.json: resolve_route reads no file.")
     document = Config(config or {}, {})

@@ -3,6 +3,8 @@
 import os
 import re
 
+from openclaw_tools.host.fork import after_fork
+
 SEARCH = "Web Search"
 FETCH = "Web Fetch"
 
@@ -14,8 +16,7 @@ _OPENING = re.compile(rf"{_LINE_START}<<<{_NAME}{_ID}\r?\n(?:Source: [^\n]*+\n--
 _CLOSING = re.compile(rf"{_LINE_START}<<<END_{_NAME}{_ID}(?:\r?\n)?")
 
 _nonces: list[str] = []
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_nonces.clear)
+after_fork(_nonces.clear)
 
 
 def wrap(text: str, source: str = SEARCH) -> str:

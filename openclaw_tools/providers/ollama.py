@@ -54,8 +54,8 @@ class Ollama(Provider):
             credential=own,
             spare_credential=hosted,
             base_url=setup.base_url.rstrip("/").removesuffix("/v1"),
-            base_url_source=setup.base_url_source
-            or "the default host",  # which is private, like a chosen one
+            # The default host is private, like a chosen one.
+            base_url_source=setup.base_url_source or "the default host",
         )
 
     async def search(self, request: SearchRequest, api: Api) -> Json:

@@ -89,6 +89,13 @@ def test_a_rendered_page_is_cached_paged_and_searched(site, tmp_path):
     assert len(site.seen) == 1
 
 
+def test_a_query_that_finds_a_rendered_footer_says_that_the_page_was_rendered(web, site):
+    page = f"<main>{ARTICLE}</main><footer>Lost property is kept at Skerry Quay.</footer>"
+    url = site.serve("/", app(f"document.body.innerHTML = {page!r}"))
+    found = web.fetch(url, query="lost property Skerry Quay")
+    assert ("Skerry Quay" in found.text, found.extract_mode, found.rendered) == (True, "full", True)
+
+
 def test_render_forces_the_browser(web, site):
     url = site.serve("/", app(SHOW_FACT, f'<main>{ARTICLE}<div id="app"></div></main>'))
     assert FACT not in web.fetch(url).text

@@ -18,7 +18,7 @@ from openclaw_tools.common.obstacles import Cause, Obstacle
 from openclaw_tools.extraction.documents.reading import ParsedDocument, RawDocument, can_start_python
 from openclaw_tools.extraction.result import Extracted, UnreadableDocument
 from openclaw_tools.host import loop
-from openclaw_tools.host.fork import after_fork
+from openclaw_tools.host.fork import after_fork, let_go_of
 
 IDLE_SECONDS = 30.0
 SLOW_SECONDS = 1.0
@@ -94,11 +94,10 @@ class _Pool:
 
     def disown(self) -> None:
         """In a fork, let go of the children's stdin. Its closing is what ends them if their parent dies."""
-        with open(os.devnull, "wb") as nothing:  # noqa: PTH123
-            for child in self.children:
-                if child.stdin and not child.stdin.is_closing():
-                    pipe = child.stdin.get_extra_info("pipe") or child.stdin.get_extra_info("socket")
-                    os.dup2(nothing.fileno(), pipe.fileno(), inheritable=False)
+        for child in self.children:
+            if child.stdin and not child.stdin.is_closing():
+                pipe = child.stdin.get_extra_info("pipe") or child.stdin.get_extra_info("socket")
+                let_go_of(pipe.fileno())
 
     async def _read(self, document: RawDocument) -> dict[str, Any]:
         child = self._take_idle() or await self._start()

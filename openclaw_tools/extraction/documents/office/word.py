@@ -96,10 +96,9 @@ class _Numbering:
         ):
             self._restarted.add(override)
             counts[depth] = _integer(start, 1)
-        for deeper in [
-            index for index in counts if index > depth and _level(instance, definition, index).restarts
-        ]:
-            del counts[deeper]
+        for index in list(counts):
+            if index > depth and _level(instance, definition, index).restarts:
+                del counts[index]
         if levels[depth].format == "bullet":
             return None
 

@@ -59,16 +59,14 @@ def body_style(pages: list[PdfPage]) -> Body:
 def find_blocks(page: PdfPage, body: Body) -> list[Paragraph | Table]:
     """Return the page's tables and paragraphs, in reading order."""
     _take_typed_rules(page, body)
-    items = _with_tables(list(page.lines), list(ruled_tables(page.lines, page.rules)))
+    items = _with_tables(page.lines, list(ruled_tables(page.lines, page.rules)))
     blocks: list[Paragraph | Table] = []
     for part in _parts(items):
         if isinstance(part, Table):
             blocks.append(part)
             continue
         lines = in_reading_order(part)
-        for inner in _parts(
-            _with_tables(list(lines), list(aligned_tables(lines, page.rules.horizontal, body)))
-        ):
+        for inner in _parts(_with_tables(lines, list(aligned_tables(lines, page.rules.horizontal, body)))):
             blocks += [inner] if isinstance(inner, Table) else _paragraphs(inner, body)
     return blocks
 

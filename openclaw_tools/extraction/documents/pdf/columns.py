@@ -1,6 +1,7 @@
 """Columns of prose in reading order. Most PDFs are drawn in that order, and are left as they are."""
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from openclaw_tools.extraction.documents.pdf.layout import RIGHT_TO_LEFT, Line, Span
@@ -17,15 +18,17 @@ _MAX_GUTTERS = 6
 def in_reading_order(lines: list[Line]) -> list[Line]:
     """Put one column after the other where they were drawn row by row, or the second first."""
     starts = Counter(round(span.left) for line in lines for span in line.spans if _is_long(span))
-    for start in sorted(start for start, count in starts.most_common(_MAX_GUTTERS) if count >= _MIN_LINES)[
-        1:
-    ]:
-        gutter = start - 2
-        stretches = groupby(lines, lambda line: any(span.left < gutter < span.right for span in line.spans))  # noqa: B023
-        lines = [
-            line for crosses, part in stretches for line in (part if crosses else _parted(list(part), gutter))
-        ]
+    margins = sorted(start for start, count in starts.most_common(_MAX_GUTTERS) if count >= _MIN_LINES)
+    for margin in margins[1:]:
+        lines = list(_around_gutter(lines, margin - 2))
     return lines
+
+
+def _around_gutter(lines: list[Line], gutter: float) -> Iterator[Line]:
+    """A line that crosses the gutter, such as a title, stays where it is."""
+    stretches = groupby(lines, lambda line: any(span.left < gutter < span.right for span in line.spans))
+    for crosses, stretch in stretches:
+        yield from stretch if crosses else _parted(list(stretch), gutter)
 
 
 def _parted(lines: list[Line], gutter: float) -> list[Line]:
@@ -48,10 +51,8 @@ def _prose_width(spans: list[Span]) -> float:
     width = max(span.right - span.left for span in spans)
     full = sum(_is_long(span) and span.right - span.left >= _MIN_FILL * width for span in spans)
     run_on = sum(span.text[0].isalpha() and not span.text[0].isupper() for span in spans)
-    is_prose = full >= max(
-        _MIN_LINES - 1, _MIN_FULL_SHARE * len(spans)
-    ) and run_on >= _MIN_RUN_ON_SHARE * len(spans)
-    return width if is_prose else 0
+    is_filled = full >= max(_MIN_LINES - 1, _MIN_FULL_SHARE * len(spans))
+    return width if is_filled and run_on >= _MIN_RUN_ON_SHARE * len(spans) else 0
 
 
 def _is_long(span: Span) -> bool:

@@ -85,9 +85,8 @@ class _Grid:
         cells = {cell: contents.get(cell, []) for band in bands for cell in band}
         if len(bands) < 2 or _is_chart(bands, cells) or not _holds_data(list(cells.values())):
             return None
-        return _table(bands, cells), [
-            span for lines in cells.values() for line in lines for span in line.spans
-        ]
+        used = [span for lines in cells.values() for line in lines for span in line.spans]
+        return _table(bands, cells), used
 
     def _slot(self, span: Span) -> _Slot:
         return bisect(self._ys, -span.baseline - span.size / 3) - 1, bisect(self._xs, span.middle) - 1

@@ -32,8 +32,8 @@ _SPACE = re.compile(r" +|(?<=\.{4})(?=[^. ])")
 _NUMBER = re.compile(r"[-−+]?[\d.]+")
 _FIGURES = re.compile(r"\d[%)*]? [-−+($]?\.?\d")
 _MAX_LABEL_CHARS = 50
-# Word takes its bullets from symbol fonts, whose characters have only private codes.
 _LIGATURE = re.compile("[ﬀ-ﬄ]")
+# Word takes its bullets from symbol fonts, whose characters have only private codes.
 _SYMBOL_BULLET = re.compile("^[\uf0b7\uf0a7\uf0d8\uf076](?= |$)")
 _VERTICAL_SCRIPT = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 

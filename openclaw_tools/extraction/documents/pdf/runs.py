@@ -131,9 +131,8 @@ class TextLayer:
         if middle == last:
             return [(first + 1, first_owner)]
         owner = self._owner(middle)
-        return self._run_ends(first, first_owner, middle, owner) + self._run_ends(
-            middle, owner, last, last_owner
-        )
+        before = self._run_ends(first, first_owner, middle, owner)
+        return before + self._run_ends(middle, owner, last, last_owner)
 
     def _owner(self, index: int) -> int:
         return _text_object(self._handle, index) or 0
