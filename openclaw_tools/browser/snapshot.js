@@ -82,6 +82,11 @@
     return style.position === "static" && style.display !== "grid" ? outer.backdrop : null;
   }
 
+  // docsify leaves its progress bar in the page, transparent. A spinner that is about to fade in still counts.
+  function hasFadedOut(element, style) {
+    return style.opacity <= 0.01 && !element.getAnimations().some((animation) => animation.playState === "running");
+  }
+
   function look(element, outer) {
     const style = styleOf(element);
     const hidden = isHidden(element, style, outer);
@@ -94,6 +99,7 @@
       backdrop,
       isStencil,
       isShown: outer.isShown && !hidden,
+      isFaded: outer.isFaded || hasFadedOut(element, style),
       isTiny: parseFloat(style.fontSize) <= 1,
       isInkless: !isStencil && (isClear(ink) || ink === backdrop) && style.textShadow === "none",
       visibility: style.visibility,
@@ -117,7 +123,7 @@
     if (outer.isInkless && trimmed) return write(`<span hidden>${escaped(text)}</span>`);
     if (outer.isShown) {
       shownChars += trimmed.length;
-      hasSpinner ||= LOADING.test(trimmed);
+      hasSpinner ||= !outer.isFaded && LOADING.test(trimmed);
     }
     write(escaped(text));
   }
@@ -132,7 +138,7 @@
     }
     const seen = outer.isUnstyled || UNSTYLED.has(name) ? null : look(element, outer);
     const inner = seen ?? { isUnstyled: true };
-    hasSpinner ||= inner.isShown && element.matches(SPINNERS) && element.textContent.trim().length < 60;
+    hasSpinner ||= inner.isShown && !inner.isFaded && element.matches(SPINNERS) && element.textContent.trim().length < 60;
 
     const isWrapper = frames.has(element) || (name === "p" && element.querySelector(BLOCKS));
     const isPlain = isTop ? /^[a-z][\w-]*$/i.test(name) : /^(?!body$)[a-z][\w-]*$/i.test(name);

@@ -176,11 +176,25 @@ def test_a_page_that_says_it_is_loading_is_waited_for(web, site):
     assert web.fetch(site.serve("/", app(script))).text.endswith(FACT)
 
 
-def test_a_spinner_is_believed_while_a_worker_computes(web, site):
+@pytest.mark.parametrize("style", ["", "opacity: 0; animation: appear 1s 5s"], ids=["shown", "fading in"])
+def test_a_spinner_is_believed_while_a_worker_computes(web, site, style):
     site.serve("/worker.js", f"setTimeout(postMessage, 600, {FACT!r})", type="text/javascript")
     script = """app.innerHTML = "<p>Here are today's crossings.</p><p class=spinner></p>";
         new Worker("/worker.js").onmessage = (event) => (app.lastChild.outerHTML = `<p>${event.data}</p>`)"""
-    assert web.fetch(site.serve("/", app(script))).text.endswith(FACT)
+    styles = f"<style>@keyframes appear {{ to {{ opacity: 1 }} }} .spinner {{ {style} }}</style>"
+    assert web.fetch(site.serve("/", app(script, f'{styles}<div id="app"></div>'))).text.endswith(FACT)
+
+
+@pytest.mark.parametrize(
+    "leftover",
+    ['<div role="progressbar" style="opacity: 0"></div>', '<div style="opacity: 0"><p>Loading…</p></div>'],
+)
+def test_a_spinner_that_has_faded_out_is_not_waited_for(web, site, leftover):
+    url = site.serve(
+        "/", app(f"{SHOW_FACT}; setInterval(() => {{}}, 1000)", f'<div id="app"></div>{leftover}')
+    )
+    page = web.fetch(url)
+    assert (page.text, page.warning) == (FACT, None)
 
 
 def test_at_the_deadline_a_page_comes_with_a_warning_and_is_not_cached(site, started):
