@@ -63,6 +63,11 @@ class _Files(SimpleHTTPRequestHandler):
         time.sleep(float(parse_qs(urlsplit(self.path).query).get("delay", ["0"])[0]))
         super().do_GET()
 
+    def end_headers(self) -> None:
+        if "delay=" in self.path:  # a browser that kept the answer would not wait for it again
+            self.send_header("Cache-Control", "no-store")
+        super().end_headers()
+
     def log_message(self, *args: object) -> None:
         pass
 
