@@ -30,6 +30,7 @@
   const write = (markup) => (chars += markup.length) <= MAX_CHARS && parts.push(markup);
   const escaped = (text) => text.replace(/[&<"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
   const isClear = (colour) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(colour);
+  const isTransparent = (style) => style.opacity <= 0.01;
 
   function childrenOf(element) {
     const assigned = element.localName === "slot" ? element.assignedNodes?.() : null;
@@ -62,7 +63,7 @@
   // The declarations that extraction judges by its rules for inline styles.
   function tellingStyle(style, outer) {
     const telling = [];
-    if (style.opacity <= 0.01) {
+    if (isTransparent(style)) {
       telling.push("opacity:0");
       if (parseFloat(style.transitionDuration) || style.animationName !== "none") telling.push("transition:1s");
     }
@@ -84,7 +85,7 @@
 
   // docsify leaves its progress bar in the page, transparent. A spinner that is about to fade in still counts.
   function hasFadedOut(element, style) {
-    return style.opacity <= 0.01 && !element.getAnimations().some((animation) => animation.playState === "running");
+    return isTransparent(style) && !element.getAnimations().some((animation) => animation.playState === "running");
   }
 
   function look(element, outer) {

@@ -47,7 +47,7 @@ _SIGN_OUT = re.compile(r"[/=:](?:user)?(?:log|sign)[-_]?(?:out|off)(?:\.\w+)?/?(
 _SIGN_IN = Failure("auth", "The site asks visitors to sign in. Set or renew the sign-in in site_headers.")
 SAME_AS_ANOTHER = Failure(
     "bad_reply", "The page now says the same as another, as a notice that stands in for many pages does."
-)
+).to_output("web_fetch")
 _AWAY = Failure("bad_reply", "The page redirects elsewhere for now.")
 _FAR_AWAY = Failure("auth", "The page redirects out of the folder for now, as it would to a sign-in.")
 
@@ -102,7 +102,7 @@ class Visitor:
         """Visit an address. If it redirects to a page that `follows` admits, that one comes first."""
         first, *others = await self._visit(url, follows)
         if await self._is_notice(first):
-            first = Visit(first.url, first.before, error=_error(SAME_AS_ANOTHER), cause=Cause.SIGN_IN_WALL)
+            first = Visit(first.url, first.before, error=SAME_AS_ANOTHER, cause=Cause.SIGN_IN_WALL)
         return [first, *others]
 
     async def listing(self, url: str, *, is_guess: bool) -> Visit:
@@ -135,12 +135,8 @@ class Visitor:
             return False
         for url in self._memory.neighbours(visit.url, self._admits):
             other, *_ = await self._visit(url, follows=lambda target: False)
-            if (
-                other.page
-                and other.replaced
-                and are_alike(page, other.page)
-                and not are_alike(old, other.replaced)
-            ):
+            other_old = other.replaced
+            if other.page and other_old and are_alike(page, other.page) and not are_alike(old, other_old):
                 self._notices.append(page)
                 return True
         return False

@@ -145,7 +145,7 @@ class Walk:
         was_listed = bool(before and before.listed)
         is_changed = bool(record and before and record.digest != before.digest)
         if record and was_listed and is_changed and record.digest in self._digests:
-            visit, record = replace(visit, error=SAME_AS_ANOTHER.to_output("web_fetch")), None
+            visit, record = replace(visit, error=SAME_AS_ANOTHER), None
         if visit.moved_to:
             self._frontier.add([visit.moved_to], depth)
         if visit.is_missing and was_listed:

@@ -14,7 +14,7 @@ MAX_DOCUMENT_BYTES = 50_000_000
 _HEAD_BYTES = 2_048
 _MAX_STRAY_CONTROLS = 2
 _MAX_CONTROL_SHARE = 0.03
-_HTML = ("text/html", "application/xhtml+xml")
+HTML_TYPES = ("text/html", "application/xhtml+xml")
 _MARKDOWN = ("text/markdown", "text/x-markdown")
 # Sites send CSV and HTML tables as Excel or Word, so that the browser opens that program.
 _UNSTATED = re.compile(
@@ -47,7 +47,9 @@ _OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 
 def download_limit(url: str, kind: str) -> int:
     """Return how many bytes to read of this media type. One such as a video raises a `Failure` instead."""
-    if kind not in _HTML and (_DOCUMENT_TYPE.fullmatch(kind) or _DOCUMENT_NAME.search(urlsplit(url).path)):
+    if kind not in HTML_TYPES and (
+        _DOCUMENT_TYPE.fullmatch(kind) or _DOCUMENT_NAME.search(urlsplit(url).path)
+    ):
         return MAX_DOCUMENT_BYTES
     if _BINARY_TYPE.match(kind):
         raise _not_text(kind)
@@ -64,7 +66,9 @@ def detect_format(reply: Reply) -> Format:
     if start.startswith(_OFFICE_SIGNATURES):
         return "office"
     # The signs below are in ASCII, so only UTF-16 and UTF-32 are worth detecting on the network loop.
-    head = decode(start, charset_of(reply) or (None if b"\0" in start else "utf-8"), is_html=kind in _HTML)
+    head = decode(
+        start, charset_of(reply) or (None if b"\0" in start else "utf-8"), is_html=kind in HTML_TYPES
+    )
     if kind == "application/pdf" and not _MARKUP.match(head):
         return "pdf"
     if len(_CONTROL.findall(head)) > max(_MAX_STRAY_CONTROLS, _MAX_CONTROL_SHARE * len(head)):
@@ -73,7 +77,9 @@ def detect_format(reply: Reply) -> Format:
         raise _not_text(kind)
     if _FEED.match(head):
         return "feed"
-    if kind in _HTML or (_MARKUP.match(head) and (_UNSTATED.fullmatch(kind) or kind == "application/pdf")):
+    if kind in HTML_TYPES or (
+        _MARKUP.match(head) and (_UNSTATED.fullmatch(kind) or kind == "application/pdf")
+    ):
         return "html"
     if _NOTEBOOK.match(head) and b'"nbformat"' in reply.body:
         return "notebook"

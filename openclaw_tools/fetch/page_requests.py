@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 from openclaw_tools.browser.traffic import Purpose
 from openclaw_tools.call.call import Call
 from openclaw_tools.fetch.download import Downloader, Refusal, Site
+from openclaw_tools.fetch.formats import HTML_TYPES
 from openclaw_tools.net.addresses import parse_address
 from openclaw_tools.net.messages import Reply, Request, media_type, origin_of
 from openclaw_tools.output.failure import Failure
@@ -19,7 +20,6 @@ MAX_FILE_BYTES = 15_000_000
 
 _AT_ONCE = 12
 _METHODS = ("GET", "POST", "HEAD", "OPTIONS")  # many pages ask for their data by POST
-_HTML = ("text/html", "application/xhtml+xml")
 _CLOSED_SHADOW_ROOT = re.compile(rb"""(<template\s[^<>]{0,200}shadowrootmode=["']?)closed""")
 _FOR_ONE_REQUEST = ("accept", "if-modified-since", "if-none-match")
 _FOR_ANY_SITE = ("accept-language", "user-agent")
@@ -92,7 +92,7 @@ class PageRequests:
                 return None
             if reply.is_redirect:
                 return reply
-            if reply.status == 200 and media_type(reply.headers) in _HTML:
+            if reply.status == 200 and media_type(reply.headers) in HTML_TYPES:
                 self.document, self.left_for = reply, None
                 return reply
         self._downloader.guard.check_host(target.host, tls=target.tls, resolving=True)
@@ -190,7 +190,7 @@ def _with_cookies(asked: Mapping[str, str], ours: Mapping[str, str]) -> dict[str
 def _as_page(reply: Reply) -> Reply:
     """The reply in a form that a browser shows, whatever type its server gave it, and that we can read."""
     reply = replace(reply, body=_CLOSED_SHADOW_ROOT.sub(rb"\1open", reply.body))
-    if media_type(reply.headers) in _HTML and "content-disposition" not in reply.headers:
+    if media_type(reply.headers) in HTML_TYPES and "content-disposition" not in reply.headers:
         return reply
     return replace(reply, headers={"content-type": "text/html"})
 

@@ -55,7 +55,7 @@ async def read_pages(
         return max(call.seconds_left, _RANKING_S)
 
     async def rank(pages: Sequence[FetchOutput | None]) -> Excerpts:
-        async with asyncio.timeout(seconds_to_rank()):  # a crawl may have the provider's file locked
+        async with asyncio.timeout(seconds_to_rank()):  # a plugin's `best_sections` may hang
             candidates = _candidates(found.results, pages, await _best_sections(found, pages, settings))
         return await _excerpts(candidates, found.query, allowance, settings, seconds_to_rank())
 

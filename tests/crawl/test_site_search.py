@@ -28,6 +28,18 @@ def offline(docs, web, store):
     assert not docs.asked
 
 
+@pytest.fixture
+def rewrite_fees(docs, web, store):
+    """Give that page a new text, and crawl again."""
+
+    def rewrite(text):
+        docs.page("fees", text=text)
+        list(web.crawl(docs.url, store=store))
+        docs.site.seen.clear()
+
+    return rewrite
+
+
 @pytest.mark.parametrize(
     ("query", "name"),
     [
@@ -60,19 +72,15 @@ def test_snippets_and_pages_come_from_the_store(docs, offline):
     assert offline.fetch(f"{docs.url}not-stored").reason == "blocked"
 
 
-def test_a_section_far_down_a_page_is_read_before_its_opening(docs, offline, web, store):
+def test_a_section_far_down_a_page_is_read_before_its_opening(offline, rewrite_fees):
     opening = "</p><p>".join(f"A berth is ready for boat {number}." for number in range(40))
-    docs.page("fees", text=f"{opening}{FILLER}</p><h2>Winter</h2><p>A berth costs nothing.</p>")
-    list(web.crawl(docs.url, store=store))
-    docs.site.seen.clear()
+    rewrite_fees(f"{opening}{FILLER}</p><h2>Winter</h2><p>A berth costs nothing.</p>")
     [row] = offline.search("berth in winter", fetch_pages=True, max_chars=60).results
     assert row.snippet == "[…]\n\n## Winter\n\nA berth costs nothing."
 
 
-def test_a_page_of_many_matching_sections_leaves_room_for_others(docs, offline, web, store):
-    docs.page("fees", text="".join(f"</p><h2>Water {number}</h2><p>Water is free." for number in range(60)))
-    list(web.crawl(docs.url, store=store))
-    docs.site.seen.clear()
+def test_a_page_of_many_matching_sections_leaves_room_for_others(docs, offline, rewrite_fees):
+    rewrite_fees("".join(f"</p><h2>Water {number}</h2><p>Water is free." for number in range(60)))
     assert [row.url for row in offline.search("water").results] == [f"{docs.url}fees", f"{docs.url}tides"]
 
 
@@ -83,23 +91,19 @@ def test_sections_are_not_applied_to_a_page_that_has_changed(docs, offline, stor
     assert asyncio.run(provider.best_sections("pay", [replace(page, text="Pay here.")])) == {}
 
 
-def test_an_entry_of_a_long_reference_is_found_on_its_own(docs, offline, web, store):
+def test_an_entry_of_a_long_reference_is_found_on_its_own(offline, rewrite_fees):
     about = "It takes a path, and raises an error if nothing is there. " * 6
     entries = [f"<dt>files.tool_{number}(path)</dt><dd>{about}</dd>" for number in range(200)]
     entries[150] = f"<dt>files.usage(path)</dt><dd>Returns the free space of a disk. {about}</dd>"
-    docs.page("fees", text=f"</p><dl>{''.join(entries)}</dl>")
-    list(web.crawl(docs.url, store=store))
-    docs.site.seen.clear()
+    rewrite_fees(f"</p><dl>{''.join(entries)}</dl>")
     [row] = offline.search("free disk space", fetch_pages=True).results
     assert "files.usage(path)\n\nReturns the free space" in row.snippet
     assert "tool_" not in row.snippet
 
 
-def test_a_long_table_keeps_its_header_and_its_count_of_rows(docs, offline, web, store):
+def test_a_long_table_keeps_its_header_and_its_count_of_rows(offline, rewrite_fees):
     rows = "".join(f"<tr><td>Berth {number}<td>{number * 7} euros a night" for number in range(400))
-    docs.page("fees", text=f"</p><table><tr><th>Place<th>Fee{rows}</table>")
-    list(web.crawl(docs.url, store=store))
-    docs.site.seen.clear()
+    rewrite_fees(f"</p><table><tr><th>Place<th>Fee{rows}</table>")
     [row] = offline.search("berth 333", fetch_pages=True, max_chars=700).results
     assert row.snippet.count("| Place | Fee |") == row.snippet.count("| Berth 333 | 2331 euros") == 1
     shown, left_out = row.snippet.count("| Berth"), re.findall(r"\((\d+) (?:more|earlier) rows?", row.snippet)

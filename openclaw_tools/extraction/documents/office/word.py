@@ -8,10 +8,9 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from openclaw_tools.extraction.documents.markup import render_markup
 from openclaw_tools.extraction.documents.office.archives import Parts, parse_xml
-from openclaw_tools.extraction.numerals import roman
+from openclaw_tools.extraction.numerals import MAX_ROMAN, roman
 
 _STORY = re.compile(r"word/(?:document|footnotes|endnotes)\d*\.xml")
-_MAX_NUMBER = 3_999
 _LEVELS = 9
 
 # The marks of a clause and of a subclause. Text that opens with a number would be escaped in Markdown.
@@ -142,7 +141,7 @@ def _level(instance: Element, definition: Element, depth: int) -> _Level:
 def _numeral(number: int, format: str) -> str:
     if format == "none":
         return ""
-    if not 0 < number <= _MAX_NUMBER or not format.endswith(("Letter", "Roman")):
+    if not 0 < number <= MAX_ROMAN or not format.endswith(("Letter", "Roman")):
         return f"{number:02}" if format == "decimalZero" else str(number)
     if format.endswith("Letter"):
         rounds, letter = divmod(number - 1, 26)
